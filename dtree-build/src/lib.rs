@@ -1,0 +1,21 @@
+//! Trains a decision tree in `build.rs`, and writes the module that `dtree!` would define.
+//!
+//! ```no_run
+//! // build.rs
+//! fn main() -> Result<(), dtree_build::Error> {
+//!     dtree_build::Builder::new("iris.csv").algo(dtree_build::Algo::C45).alpha(0.05).compile()?;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! The crate then takes in `mod iris` with `include!(concat!(env!("OUT_DIR"), "/iris.rs"));`. It
+//! must depend on `dtree-ml`, whose default features it can turn off.
+
+mod builder;
+mod emit;
+mod pipeline;
+
+pub use builder::Builder;
+pub use dtree_learn::{Algo, Alpha, Criterion, Error, Layout, Prune, SplitShape, Task};
+#[doc(hidden)]
+pub use pipeline::{Host, Module, module_name};

@@ -1,0 +1,156 @@
+//! The command line. Every option of the macro is a flag of the same name.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgAction, ArgMatches, Command, arg, value_parser};
+use dtree_learn::Options;
+use dtree_learn::options::{Group, Kind, SPECS, Spec, Value};
+
+use crate::Failure;
+
+const TRAINING: &[Group] =
+    &[Group::Data, Group::Format, Group::Growth, Group::Pruning, Group::Search, Group::Training];
+
+pub(crate) fn command() -> Command {
+    let path = |arg: Arg| arg.value_parser(value_parser!(PathBuf));
+    let data = || path(arg!(<FILE> "The data: CSV or other delimited text, JSON, or JSON Lines"));
+    let model = || path(arg!(<MODEL> "A model saved by `dtree train --out`"));
+    let json = || arg!(--json "Print one JSON object instead");
+    let depth =
+        || arg!(--depth <N> "Show the tree down to this depth").value_parser(value_parser!(usize));
+    let train = Command::new("train").about("Train a tree, and print it with a summary").args([
+        data(),
+        path(arg!(-o --out <MODEL> "Save the model to this file")),
+        json(),
+        depth(),
+        arg!(--trace "Print each node's impurity and every feature's gain, to check a calculation by hand"),
+        arg!(--"pruning-table" "Print the pruning sequence with its cross-validated errors"),
+    ]);
+    let eval = Command::new("eval")
+        .about("Score a recipe by cross-validation, or on held-out rows")
+        .args([
+            data(),
+            path(arg!(--test <FILE> "Train on all the data, and score on this file")),
+            path(
+                arg!(--model <MODEL> "Score this saved model on the data instead of training")
+                    .conflicts_with("test"),
+            ),
+            json(),
+        ]);
+    let predict =
+        Command::new("predict").about("Print a saved model's answer for each row, as CSV").args([
+            model(),
+            path(arg!(<FILE> "The rows. Columns are matched by name")),
+            arg!(--proba "Add a column for each class's share").alias("probabilities"),
+        ]);
+    let show = Command::new("show").about("Print a saved model as text, rules, a picture or Rust").args([
+        model(),
+        arg!(-f --format <FORMAT> "The view").value_parser(["text", "rules", "dot", "svg", "rust"]).default_value("text"),
+        depth().help("Show the tree down to this depth. Default: all of it, or in a picture what has up to 128 ends"),
+    ]);
+    let sizes = Command::new("sizes")
+        .about("Show the cross-validated score against leaves and bytes, to pick a budget")
+        .args([data(), path(arg!(--svg <FILE> "Also plot it to this file")), json()]);
+    Command::new("dtree")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Trains, scores and draws exact decision trees, with the options of the dtree! macro")
+        .after_help("Exit codes: 0 done, 1 a mistake in a file, 2 a mistake in the flags, 3 below --min-score")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands([
+            train.args(flags(TRAINING)),
+            eval.args(flags(TRAINING)),
+            predict.args(flags(&[Group::Format])),
+            show.args(flags(&[Group::Output])),
+            sizes.args(flags(TRAINING)),
+        ])
+}
+
+fn flags(groups: &[Group]) -> impl Iterator<Item = Arg> {
+    let specs =
+        groups.iter().flat_map(|&group| SPECS.iter().filter(move |spec| spec.group == group));
+    specs.filter(|spec| !["file", "model"].contains(&spec.name)).map(|spec| {
+        let flag = Arg::new(spec.name)
+            .long(spec.name.replace('_', "-"))
+            .help(spec.help.trim())
+            .help_heading(format!("{:?}", spec.group));
+        match spec.kind {
+            Kind::Flag => flag
+                .num_args(0..=1)
+                .require_equals(true)
+                .default_missing_value("true")
+                .value_name("BOOL"),
+            Kind::Number => flag.value_name("N").allow_negative_numbers(true),
+            Kind::Text => flag.value_name("TEXT"),
+            Kind::List => {
+                flag.value_name("A,B").action(ArgAction::Append).allow_hyphen_values(true)
+            }
+            Kind::Map => flag.value_name("NAME=VALUE,..").action(ArgAction::Append),
+        }
+    })
+}
+
+/// Items between commas. One that holds a comma stands in double quotes, as in CSV.
+fn items(text: &str) -> Vec<String> {
+    let mut records =
+        csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
+    records
+        .next()
+        .into_iter()
+        .flatten()
+        .flat_map(|record| record.iter().map(String::from).collect::<Vec<_>>())
+        .collect()
+}
+
+fn value(spec: &Spec, texts: &[&str]) -> Value {
+    let scalar = |text: &str| match text.parse::<f64>().is_ok_and(f64::is_finite)
+        || text.parse::<bool>().is_ok()
+    {
+        true => Value::Bare(text.into()),
+        false => text.into(),
+    };
+    let items = || texts.iter().flat_map(|text| items(text));
+    match (spec.kind, texts) {
+        (Kind::Text, [text]) => (*text).into(),
+        (Kind::List, [text @ ("true" | "false")]) | (Kind::Flag | Kind::Number, [text]) => {
+            scalar(text)
+        }
+        (Kind::Map, [word]) if !word.contains('=') => (*word).into(),
+        (Kind::Map, _) => items()
+            .map(|item| {
+                item.rsplit_once('=').map_or_else(
+                    || ("_", item.as_str()).into(),
+                    |(name, value)| (name, scalar(value)).into(),
+                )
+            })
+            .collect(),
+        _ => items().map(Value::from).collect(),
+    }
+}
+
+/// Adds the options that the flags give, in the order typed, and checks them.
+pub(crate) fn options(start: Options, matches: &ArgMatches) -> Result<Options, Failure> {
+    let given = matches
+        .ids()
+        .filter_map(|id| SPECS.iter().find(|spec| id == spec.name && spec.name != "model"));
+    let options = given.fold(start, |options, spec| {
+        let texts: Vec<_> = matches
+            .get_many::<String>(spec.name)
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .collect();
+        options.with(spec.name, value(spec, &texts))
+    });
+    options.check().map_err(Failure::Usage)?;
+    Ok(options)
+}
+
+pub(crate) fn path<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a Path> {
+    matches.get_one::<PathBuf>(name).map(PathBuf::as_path)
+}
+
+/// A positional path, which clap has required.
+pub(crate) fn operand<'a>(matches: &'a ArgMatches, name: &str) -> &'a Path {
+    path(matches, name).expect("the operand is required")
+}

@@ -1,0 +1,27 @@
+//! The `dtree` command: trains, scores, applies and draws decision trees.
+
+mod arguments;
+mod commands;
+mod failure;
+mod progress;
+mod views;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use failure::Failure;
+
+fn main() -> ExitCode {
+    let matches = arguments::command().get_matches();
+    let mut out = BufWriter::new(io::stdout().lock());
+    let result = match matches.subcommand() {
+        Some(("train", matches)) => commands::train::run(matches, &mut out),
+        Some(("eval", matches)) => commands::eval::run(matches, &mut out),
+        Some(("predict", matches)) => commands::predict::run(matches, &mut out),
+        Some(("show", matches)) => commands::show::run(matches, &mut out),
+        Some(("sizes", matches)) => commands::sizes::run(matches, &mut out),
+        _ => unreachable!("clap requires a known subcommand"),
+    };
+    let flushed = out.flush();
+    result.and_then(|()| Ok(flushed?)).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

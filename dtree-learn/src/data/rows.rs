@@ -1,0 +1,186 @@
+//! Reads a file whose types a trained model has already settled.
+
+use std::collections::HashMap;
+
+use super::convert::{Purpose, convert};
+use super::words::Words;
+use super::{Column, Table, suspects, target, weights};
+use crate::options::Settings;
+use crate::read::{Mode, Request, Sheet, Source, read};
+use crate::schema::names::{self, Case};
+use crate::schema::{Field, FieldType, Key, Schema};
+use crate::text::{quoted, suggestion};
+use crate::{Error, Result, Task};
+
+/// The features of some rows, in the order of a schema's fields.
+#[derive(Clone, Debug)]
+pub struct Rows {
+    pub(crate) columns: Vec<Column>,
+    pub(crate) count: usize,
+    pub(crate) unseen: usize,
+}
+
+impl Rows {
+    /// How many rows there are.
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// How many cells held a category that training never saw. They count as missing.
+    pub fn unseen(&self) -> usize {
+        self.unseen
+    }
+
+    /// One cell's key, unless the value is missing.
+    #[inline]
+    pub fn key(&self, row: usize, feature: usize) -> Option<Key> {
+        self.columns[feature].get(row)
+    }
+}
+
+/// Keeps the columns of these fields, and skips the others.
+fn modes<'a>(fields: impl Iterator<Item = &'a Field>) -> HashMap<&'a str, Mode> {
+    let mode = |field: &Field| {
+        if matches!(field.ty, FieldType::Category(_)) { Mode::Words } else { Mode::Mixed }
+    };
+    let fields: Vec<_> = fields.collect();
+    let by_name = fields.iter().map(|field| (field.name.as_str(), mode(field)));
+    by_name.chain(fields.iter().map(|field| (field.column.as_str(), mode(field)))).collect()
+}
+
+fn find<'a>(sheet: &Sheet, fields: impl IntoIterator<Item = &'a Field>) -> Result<Vec<usize>> {
+    let columns: HashMap<_, _> =
+        sheet.columns.iter().map(|cells| cells.name.as_str()).zip(0..).collect();
+    let find = |field: &Field| {
+        columns.get(field.column.as_str()).or(columns.get(field.name.as_str())).copied().ok_or_else(
+            || {
+                let hint = suggestion(
+                    &field.column,
+                    sheet.columns.iter().map(|cells| cells.name.as_str()),
+                );
+                Error::new(format!(
+                    "{} has no column {}, which the model needs; {hint}",
+                    sheet.file,
+                    quoted(&field.column)
+                ))
+            },
+        )
+    };
+    fields.into_iter().map(find).collect()
+}
+
+fn take_rows(sheet: &mut Sheet, schema: &Schema, settings: &Settings) -> Result<Rows> {
+    let places = find(sheet, &schema.features)?;
+    suspects::decimal_marks(sheet, &places, settings)?;
+    let mut rows = Rows { columns: Vec::new(), count: sheet.rows(), unseen: 0 };
+    for (field, column) in schema.features.iter().zip(places) {
+        let words = Words::of(&sheet.columns[column], rows.count, settings);
+        suspects::swallowed_rows(sheet, column, &words)?;
+        if let FieldType::Category(labels) = &field.ty {
+            let unseen = words.labels().filter(|word| labels.binary_search(&word.text).is_err());
+            rows.unseen += unseen.map(|word| word.count).sum::<usize>() + words.unlisted;
+        }
+        rows.columns.push(convert(sheet, column, &words, &field.ty, Purpose::Prediction)?);
+    }
+    Ok(rows)
+}
+
+/// Hands over the file's rows, some thousands at a time.
+pub(crate) fn read_rows(
+    source: Source,
+    schema: &Schema,
+    settings: &Settings,
+    each: &mut dyn FnMut(&Rows) -> Result<()>,
+) -> Result<()> {
+    let modes = modes(schema.features.iter());
+    let mode = |name: &str| modes.get(name).copied().unwrap_or(Mode::Skip);
+    let mut batch = |sheet: &mut Sheet| each(&take_rows(sheet, schema, settings)?);
+    let mut rest = read(source, Request { settings, mode: &mode, batches: Some(&mut batch) })?;
+    batch(&mut rest)
+}
+
+impl Table {
+    /// Reads labelled rows for a tree that was trained on this schema.
+    pub(crate) fn held_out(source: Source, schema: &Schema, settings: &Settings) -> Result<Self> {
+        let modes = modes(schema.features.iter().chain([&schema.target]));
+        let mode = |name: &str| modes.get(name).copied().unwrap_or(Mode::Mixed);
+        let mut sheet = read(source, Request { settings, mode: &mode, batches: None })?;
+        let at = find(&sheet, [&schema.target])?[0];
+        let words = |sheet: &Sheet, column: usize| {
+            let mut words = Words::of(&sheet.columns[column], sheet.rows(), settings);
+            if let (true, FieldType::Category(labels)) = (column == at, &schema.target.ty) {
+                words
+                    .list
+                    .iter_mut()
+                    .for_each(|word| word.missing_label &= !labels.contains(&word.text));
+            }
+            words
+        };
+        let mut keep = target::labelled(&sheet, at, &words(&sheet, at));
+        let unlabelled = keep.iter().filter(|&&kept| !kept).count();
+        let is_weight = |name: &String| {
+            settings
+                .weight
+                .iter()
+                .any(|weight| weight == name || *weight == names::name(name, Case::Snake))
+        };
+        let weight = sheet.columns.iter().position(|cells| is_weight(&cells.name));
+        if let Some(column) = weight {
+            weights::drop_weightless(&sheet, column, &words(&sheet, column), &mut keep)?;
+        }
+        sheet.retain(&keep);
+        if sheet.rows() == 0 {
+            return Err(Error::new(format!(
+                "no row of {} has a value for the target {}",
+                sheet.file,
+                quoted(&schema.target.column)
+            )));
+        }
+        let (rows, words) = (take_rows(&mut sheet, schema, settings)?, words(&sheet, at));
+        let targets = match schema.task() {
+            Task::Regression => target::values(&mut sheet, at, &words)?,
+            Task::Classification => {
+                // A class that training never saw is a wrong answer, not a missing one.
+                let (mut target, mut classes) = (schema.target.clone(), schema.classes.clone());
+                if let FieldType::Category(labels) = &mut target.ty {
+                    let known = labels.clone();
+                    labels.extend(words.sorted_labels());
+                    labels.sort_unstable();
+                    labels.dedup();
+                    classes = known
+                        .iter()
+                        .map(|label| labels.partition_point(|other| other < label) as Key)
+                        .collect();
+                }
+                let keys = convert(&mut sheet, at, &words, &target.ty, Purpose::Training)?;
+                target::classes(&keys, rows.count, &target, &mut classes)?
+            }
+        };
+        let weights = weight.map(|column| weights::of_rows(&sheet.columns[column]));
+        Ok(Self {
+            schema: schema.clone(),
+            rows,
+            targets,
+            row_weights: weights.clone(),
+            weights,
+            unlabelled,
+            notes: sheet.notes,
+        })
+    }
+
+    /// The rows of the `validation` file, if there is one.
+    pub(crate) fn validation(schema: &Schema, settings: &Settings) -> Result<Option<Self>> {
+        let read = |path: &std::path::PathBuf| Self::held_out(Source::File(path), schema, settings);
+        settings
+            .validation
+            .as_ref()
+            .map(read)
+            .transpose()
+            .map_err(|error| error.blame("validation"))
+    }
+}

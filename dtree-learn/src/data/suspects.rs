@@ -1,0 +1,225 @@
+//! Cells that would be read, but perhaps not as their author meant. Each is an error with its fix.
+
+use std::collections::BTreeMap;
+
+use super::words::{Word, Words};
+use crate::options::Settings;
+use crate::read::{Cells, Mark, NUMBER, Sheet, looks_numeric, ungrouped};
+use crate::text::{counted, quoted};
+use crate::{Error, Result};
+
+const CURRENCIES: &str = "$€£¥₹₩₽";
+
+fn as_category(cells: &Cells) -> String {
+    format!("`types = {{ {:?}: category }}`", cells.name)
+}
+
+/// A word that only a column of numbers would hold.
+pub(super) fn is_broken_number(word: &Word) -> bool {
+    let is_formula_error =
+        word.text.starts_with('#') && word.text.ends_with(['!', '?']) || word.text == "#N/A";
+    is_formula_error || word.infinity().is_some() || grouping_mark(&word.text).is_some()
+}
+
+/// The decimal mark under which the text is a number with thousands separators.
+fn grouping_mark(text: &str) -> Option<char> {
+    ['.', ','].into_iter().find(|&mark| ungrouped(text, mark).is_some())
+}
+
+/// What stands around the number in `12 kg`, `5%` or `$3.50`.
+fn unit(text: &str) -> Option<String> {
+    let start = text.find(|c: char| c.is_ascii_digit())?;
+    let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
+    let (before, number, after) =
+        (text[..start].replace(['-', '+', ' '], ""), &text[start..end], text[end..].trim());
+    let is_number = looks_numeric(number) || grouping_mark(number).is_some();
+    let fits = before.chars().all(|c| CURRENCIES.contains(c)) && after.chars().count() <= 8;
+    Some(before + after).filter(|unit| is_number && fits && !unit.is_empty())
+}
+
+fn is_totals_word(text: &str) -> bool {
+    let text = text.trim_end_matches([':', '：']).to_lowercase();
+    [
+        "total",
+        "totals",
+        "grand total",
+        "subtotal",
+        "sum",
+        "average",
+        "mean",
+        "summe",
+        "gesamt",
+        "合计",
+        "总计",
+    ]
+    .contains(&text.as_str())
+}
+
+/// The error for a word among numbers.
+pub(super) fn stray(sheet: &Sheet, column: usize, word: &Word) -> Error {
+    let (row, text) = (word.first_row, &word.text);
+    let as_missing = format!("`missing = [{text:?}]`");
+    let fix = if let Some(mark) = grouping_mark(text) {
+        format!("it has thousands separators; `decimal = \"{mark}\"` reads it")
+    } else if word.infinity().is_some() {
+        format!(
+            "training needs finite numbers; correct it, or treat it as missing with {as_missing}"
+        )
+    } else if let Some(unit) = unit(text) {
+        format!(
+            "if {} is a unit, move it to the header; or keep the column as text with {}",
+            quoted(&unit),
+            as_category(&sheet.columns[column])
+        )
+    } else if is_totals_word(text) {
+        "if this is a row of totals, delete it".into()
+    } else if row == 0
+        && word.count == 1
+        && sheet.columns.iter().all(|cells| cells.code(0) != NUMBER)
+    {
+        "if this is a row of units or a second header, delete it".into()
+    } else {
+        format!(
+            "correct it, treat it as missing with {as_missing}, or keep the column as text with {}",
+            as_category(&sheet.columns[column])
+        )
+    };
+    sheet.error(column, row, format!("{} is not a number; {fix}", quoted(text)))
+}
+
+/// Refuses a column whose words are all numbers with separators, or with the same unit.
+pub(super) fn dressed_numbers(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
+    let Some(first) = words.strays().min_by_key(|word| word.first_row) else { return Ok(()) };
+    let grouped = words.strays().all(|word| grouping_mark(&word.text).is_some());
+    let measured = unit(&first.text).is_some_and(|shared| {
+        // A few codes such as `2D` and `3D` are labels.
+        let plain_code = |word: &Word| {
+            word.text.chars().all(|c| c.is_ascii_digit() || c.is_ascii_uppercase() || c == '+')
+        };
+        words.strays().all(|word| unit(&word.text).as_ref() == Some(&shared))
+            && (words.strays().count() > 3 || words.numbers == 0 && !words.strays().all(plain_code))
+    });
+    if grouped || measured { Err(stray(sheet, column, first)) } else { Ok(()) }
+}
+
+/// Refuses a rare label that is a common one but for its case.
+pub(super) fn misspelled(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
+    let mut spellings = BTreeMap::<_, Vec<_>>::new();
+    for word in words.labels() {
+        spellings.entry(word.text.to_lowercase()).or_default().push(word);
+    }
+    for group in spellings.values() {
+        let count = |text: &str| {
+            group.iter().filter(|word| word.text == text).map(|word| word.count).sum::<usize>()
+        };
+        let (Some(rare), Some(common)) = (
+            group.iter().min_by_key(|word| count(&word.text)),
+            group.iter().max_by_key(|word| count(&word.text)),
+        ) else {
+            continue;
+        };
+        let (few, many) = (count(&rare.text), count(&common.text));
+        if few * 10 <= many || few == 1 && many >= 4 {
+            let why = format!(
+                "{} ({}) differs only in case from {} ({many} rows); correct it, or keep them apart with {}",
+                quoted(&rare.text),
+                counted(few, "row", "rows"),
+                quoted(&common.text),
+                as_category(&sheet.columns[column]),
+            );
+            return Err(sheet.error(column, rare.first_row, why));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a cell that is the rows between two stray quotes.
+pub(super) fn swallowed_rows(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
+    let Some(delimiter) = sheet.delimiter.filter(|&delimiter| delimiter != b' ') else {
+        return Ok(());
+    };
+    let gaps = sheet.columns.len() - 1;
+    for word in words.labels().filter(|word| word.text.contains('\n')) {
+        let counts: Vec<_> =
+            word.text.split('\n').map(|line| line.matches(char::from(delimiter)).count()).collect();
+        if let [first, middle @ .., last] = &counts[..]
+            && (*first, *last) == (gaps - column, column)
+            && middle.iter().all(|&count| count == gaps)
+        {
+            return Err(sheet.error(
+                column,
+                word.first_row,
+                "a quote opens here and closes only in a later row; close it",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses `1,234` where nothing shows whether it is above a thousand, and a mix of marks.
+pub(super) fn decimal_marks(sheet: &Sheet, columns: &[usize], settings: &Settings) -> Result<()> {
+    if settings.decimal.is_some() {
+        return Ok(());
+    }
+    let forms = || columns.iter().map(|&column| &sheet.columns[column].form);
+    let commas = forms().any(|form| form.comma.surely_decimal);
+    let points = forms().any(|form| form.point.surely_decimal);
+    let doubtful =
+        |mark: Mark, settled: bool| mark.first_row.filter(|_| !mark.surely_decimal && !settled);
+    for (&column, form) in columns.iter().zip(forms()) {
+        // Files with semicolons mostly come from countries where a point groups thousands.
+        let point_is_usual = !commas && (points || sheet.delimiter != Some(b';'));
+        let (row, why) =
+            if let (Some(point), Some(comma)) = (form.point.first_row, form.comma.first_row) {
+                (point.max(comma), "the column has numbers with a point and numbers with a comma")
+            } else if let Some(row) = doubtful(form.comma, commas && !points) {
+                (row, "the comma could be a decimal mark or a thousands separator")
+            } else if let Some(row) = doubtful(form.point, point_is_usual) {
+                (row, "the point could be a decimal mark or a thousands separator")
+            } else {
+                continue;
+            };
+        return Err(sheet.error(
+            column,
+            row,
+            format!("{why}; name the decimal mark with `decimal = \".\"` or `decimal = \",\"`"),
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses a last row that adds up the others.
+pub(super) fn totals_row(sheet: &Sheet, words: &[Words]) -> Result<()> {
+    let last = sheet.rows() - 1;
+    let is_labelled = |words: &Words| {
+        words.labels().any(|word| word.first_row == last && is_totals_word(&word.text))
+    };
+    let labelled = words.iter().position(is_labelled);
+    let sums_up = |cells: &Cells, or_averages: bool| {
+        let given = cells.number(last).to_f64();
+        let sum = cells.each_number().map(|(_, number)| number.to_f64()).sum::<f64>() - given;
+        let near =
+            |value: f64, within: f64| given != 0.0 && (value - given).abs() <= within * given.abs();
+        near(sum, 1e-4) || or_averages && near(sum / last as f64, 1e-2)
+    };
+    let numeric = || {
+        sheet
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(_, cells)| cells.numbers.len() > last && cells.code(last) == NUMBER)
+    };
+    let column = match labelled {
+        Some(column) => numeric().any(|(_, cells)| sums_up(cells, true)).then_some(column),
+        None if last >= 5
+            && numeric().count() >= 2
+            && numeric().all(|(_, cells)| sums_up(cells, false)) =>
+        {
+            numeric().next().map(|(column, _)| column)
+        }
+        None => None,
+    };
+    column.map_or(Ok(()), |column| {
+        Err(sheet.error(column, last, "the last row holds the totals of the others; delete it"))
+    })
+}

@@ -1,0 +1,147 @@
+//! Follows a recipe from rows to a finished tree: grow, prune, search, fit the budget.
+
+mod alpha;
+mod auto;
+mod folds;
+mod recipe;
+
+pub use alpha::PruningStep;
+pub use auto::Candidate;
+pub(crate) use folds::Folds;
+pub(crate) use recipe::{Pruning, Recipe};
+
+use crate::grow::{Prepared, Sample, grow};
+use crate::options::Settings;
+use crate::parallel::Crew;
+use crate::prune::cost_complexity::Collapses;
+use crate::prune::recount::Recounter;
+use crate::prune::size::Sizes;
+use crate::prune::{error_based, held_out};
+use crate::tree::{Node, NodeId, Tree};
+use crate::{Progress, Result, Table, pack};
+
+pub(crate) struct Fit {
+    pub tree: Tree,
+    pub recipe: Recipe,
+    /// 0 unless the tree was pruned by cost-complexity.
+    pub alpha: f64,
+    /// The cross-validated sequence, if that chose alpha.
+    pub steps: Vec<PruningStep>,
+    /// What `auto` chose among.
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Fitter<'a> {
+    pub data: &'a Prepared<'a>,
+    /// Rows for reduced-error pruning.
+    pub validation: Option<&'a Table>,
+    pub crew: Crew<'a>,
+}
+
+pub(crate) fn crew<'a>(settings: &Settings, progress: Option<&'a Progress>) -> Crew<'a> {
+    let threads = settings
+        .threads
+        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    Crew { threads, progress }
+}
+
+impl Fitter<'_> {
+    /// The same, for work inside one of the crew's threads.
+    pub(crate) fn alone(self) -> Self {
+        Self { crew: Crew::ALONE, ..self }
+    }
+
+    /// Follows the best of the recipes.
+    pub(crate) fn fit(self, sample: Sample, recipes: &[Recipe]) -> Result<Fit> {
+        match recipes {
+            [recipe] => self.follow(sample, recipe),
+            _ => auto::choose(self, sample, recipes),
+        }
+    }
+
+    fn follow(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {
+        let mut fit = self.pruned(sample, recipe)?;
+        if let Some(bytes) = recipe.max_bytes {
+            fit.tree = self.within_bytes(fit.tree, bytes);
+        }
+        Ok(fit)
+    }
+
+    fn pruned(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {
+        let (data, table, criterion) = (self.data, self.data.table, recipe.rules.criterion);
+        let grow = |sample| grow(data, sample, &recipe.rules, self.crew);
+        let at_alpha = |tree: Tree, alpha| (Collapses::of(&tree).prune(tree, alpha), alpha);
+        let mut steps = Vec::new();
+        let (tree, alpha) = match (recipe.pruning, self.validation) {
+            (Pruning::None, _) => (grow(sample)?, 0.0),
+            (Pruning::Alpha(alpha), _) => at_alpha(grow(sample)?, alpha),
+            (Pruning::LeafCost(cost), _) => {
+                let tree = grow(sample)?;
+                let alpha = cost / tree[NodeId::ROOT].weight;
+                at_alpha(tree, alpha)
+            }
+            (Pruning::CrossValidated { one_se }, _) => {
+                let (tree, collapses);
+                (tree, collapses, steps) = self.sequence(sample, recipe)?;
+                let chosen = alpha::choose(&steps, if one_se { 1.0 } else { 0.0 });
+                steps[chosen].chosen = true;
+                (collapses.prune(tree, steps[chosen].alpha), steps[chosen].alpha)
+            }
+            (Pruning::ErrorBased(confidence), _) => {
+                let mut rows = sample.rows.clone();
+                (error_based::prune(grow(sample)?, table, &mut rows, criterion, confidence), 0.0)
+            }
+            (Pruning::ReducedError, Some(validation)) => {
+                (held_out::reduced_error(grow(sample)?, validation, &validation.all_rows()), 0.0)
+            }
+            (Pruning::ReducedError, None) => {
+                let held = Folds::deal(data, &sample, 3, recipe.seed).0.pop().unwrap_or_default();
+                let tree = held_out::reduced_error(
+                    grow(folds::without(data, &sample, &held))?,
+                    table,
+                    &held,
+                );
+                (Recounter::new(table, criterion).tree(tree, &mut { sample.rows }), 0.0)
+            }
+        };
+        Ok(Fit { tree, recipe: recipe.clone(), alpha, steps, candidates: Vec::new() })
+    }
+
+    /// The unpruned tree, and its pruning sequence with cross-validated errors.
+    pub(crate) fn sequence(
+        self,
+        sample: Sample,
+        recipe: &Recipe,
+    ) -> Result<(Tree, Collapses, Vec<PruningStep>)> {
+        let data = self.data;
+        let curves = Folds::deal(data, &sample, recipe.folds, recipe.seed).run(
+            data,
+            &sample,
+            self.crew,
+            |sample, held_out| {
+                Ok(alpha::Curve::of(
+                    &grow(data, sample, &recipe.rules, Crew::ALONE)?,
+                    data.table,
+                    held_out,
+                ))
+            },
+        )?;
+        let tree = grow(data, sample, &recipe.rules, self.crew)?;
+        let collapses = Collapses::of(&tree);
+        let steps = alpha::steps(&collapses.sequence(&tree), &curves);
+        Ok((tree, collapses, steps))
+    }
+
+    /// The subtree with the least training loss whose table fits.
+    fn within_bytes(self, tree: Tree, bytes: usize) -> Tree {
+        let fits = |tree: &Tree| pack::table_bytes(tree, &self.data.table.schema) <= bytes;
+        if fits(&tree) {
+            return tree;
+        }
+        // A node takes at least three bits.
+        let sizes = Sizes::up_to(bytes.saturating_mul(3), &tree, Node::loss);
+        let leaves: Vec<_> = (2..=sizes.largest()).collect();
+        sizes.cut(1 + leaves.partition_point(|&leaves| fits(&sizes.cut(leaves))))
+    }
+}

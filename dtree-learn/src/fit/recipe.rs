@@ -1,0 +1,141 @@
+//! From options to a recipe: each algorithm is a preset, which the other options override.
+
+use std::fmt;
+
+use crate::grow::Rules;
+use crate::options::Settings;
+use crate::text::rounded;
+use crate::{Algo, Alpha, Criterion, Prune, SplitShape, Task};
+
+/// With fewer rows, held-out rows say too little to prune by, so the default is not to.
+const ROWS_TO_CROSS_VALIDATE: usize = 30;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Pruning {
+    None,
+    Alpha(f64),
+    LeafCost(f64),
+    CrossValidated { one_se: bool },
+    ErrorBased(f64),
+    ReducedError,
+}
+
+/// Everything that decides a tree, besides the rows.
+#[derive(Clone, Debug)]
+pub(crate) struct Recipe {
+    pub algo: Algo,
+    pub rules: Rules,
+    pub pruning: Pruning,
+    /// The effort of the search, if there is one.
+    pub effort: Option<f64>,
+    pub max_bytes: Option<usize>,
+    pub folds: usize,
+    pub seed: u64,
+}
+
+impl Recipe {
+    /// The recipes to choose among, which are several only for `algo = "auto"`.
+    pub(crate) fn all(settings: &Settings, task: Task, rows: usize) -> Vec<Self> {
+        let variant = |algo, criterion, split| {
+            let mut settings = settings.clone();
+            (settings.algo, settings.criterion, settings.split) = (Some(algo), criterion, split);
+            Self::new(&settings, task, rows)
+        };
+        match (settings.algo, task) {
+            (Some(Algo::Auto), Task::Classification) => vec![
+                variant(Algo::C45, None, Some(SplitShape::Subset)),
+                variant(Algo::C45, None, None),
+                variant(Algo::Cart, Some(Criterion::Entropy), None),
+                variant(Algo::Cart, Some(Criterion::Gini), None),
+            ],
+            (Some(Algo::Auto), Task::Regression) => {
+                let base = variant(Algo::Cart, None, None);
+                let leaves = settings.min_leaf.map_or(vec![1, 5, 20], |given| vec![given]);
+                let with_leaf = |rows| Self {
+                    rules: Rules { min_leaf: rows as f64, ..base.rules.clone() },
+                    ..base.clone()
+                };
+                leaves.into_iter().map(with_leaf).collect()
+            }
+            _ => vec![Self::new(settings, task, rows)],
+        }
+    }
+
+    fn new(settings: &Settings, task: Task, rows: usize) -> Self {
+        let algo = settings.algo.unwrap_or(Algo::Cart);
+        let effort = (settings.optimize == Some(true)).then(|| settings.effort.unwrap_or(1.0));
+        let cross_validated = Pruning::CrossValidated { one_se: settings.one_se == Some(true) };
+        let pruning =
+            match (settings.alpha, settings.leaf_cost, settings.confidence, settings.prune) {
+                (Some(Alpha::Fixed(alpha)), ..) => Pruning::Alpha(alpha),
+                (Some(Alpha::Cv), ..) => cross_validated,
+                (_, Some(cost), ..) => Pruning::LeafCost(cost),
+                (.., Some(confidence), _) => Pruning::ErrorBased(confidence),
+                (.., Some(Prune::None)) => Pruning::None,
+                (.., Some(Prune::ReducedError)) => Pruning::ReducedError,
+                _ if algo == Algo::C45 => Pruning::ErrorBased(0.25),
+                _ if algo == Algo::Id3
+                    || rows < ROWS_TO_CROSS_VALIDATE && settings.one_se.is_none() =>
+                {
+                    Pruning::None
+                }
+                _ => cross_validated,
+            };
+        let criterion = match (algo, task) {
+            (_, Task::Regression) => Criterion::SquaredError,
+            (Algo::Id3, _) => Criterion::Entropy,
+            (Algo::C45, _) => Criterion::GainRatio,
+            _ => Criterion::Gini,
+        };
+        let rules = Rules {
+            criterion: settings.criterion.unwrap_or(criterion),
+            shape: settings.split.unwrap_or(if algo == Algo::Cart {
+                SplitShape::Subset
+            } else {
+                SplitShape::Multiway
+            }),
+            quinlan: algo == Algo::C45,
+            // ID3 stops where nothing gains. CART goes on, as a useless split may open a good one.
+            epsilon: settings.epsilon.unwrap_or(if algo == Algo::Id3 {
+                f64::MIN_POSITIVE
+            } else {
+                0.0
+            }),
+            min_impurity: settings.min_impurity.unwrap_or(0.0),
+            min_split: settings.min_split.unwrap_or(2) as f64,
+            min_leaf: settings.min_leaf.unwrap_or(if algo == Algo::C45 { 2 } else { 1 }) as f64,
+            max_depth: settings.max_depth.unwrap_or(usize::MAX),
+            max_leaves: settings.max_leaves,
+        };
+        let (folds, seed) = (settings.folds.unwrap_or(10), settings.seed.unwrap_or(0));
+        Self { algo, rules, pruning, effort, max_bytes: settings.max_bytes, folds, seed }
+    }
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} by {}", self.algo.word(), self.rules.criterion.word().replace('_', " "))?;
+        if (self.rules.shape == SplitShape::Subset) != (self.algo == Algo::Cart)
+            || self.rules.shape == SplitShape::OneVsRest
+        {
+            write!(f, ", {} splits", self.rules.shape.word().replace('_', "-"))?;
+        }
+        if self.rules.min_leaf > if self.rules.quinlan { 2.0 } else { 1.0 } {
+            write!(f, ", at least {} rows a leaf", self.rules.min_leaf)?;
+        }
+        if self.effort.is_some() {
+            write!(f, ", optimised")?;
+        }
+        match self.pruning {
+            Pruning::None => write!(f, ", unpruned"),
+            Pruning::Alpha(alpha) => write!(f, ", pruned at alpha {}", rounded(alpha)),
+            Pruning::LeafCost(cost) => write!(f, ", pruned at a leaf cost of {}", rounded(cost)),
+            Pruning::CrossValidated { .. } => {
+                write!(f, ", pruned by {}-fold cross-validation", self.folds)
+            }
+            Pruning::ErrorBased(confidence) => write!(f, ", pruned at confidence {confidence}"),
+            Pruning::ReducedError => write!(f, ", pruned on held-out rows"),
+        }?;
+        self.max_bytes.map_or(Ok(()), |bytes| write!(f, ", within {bytes} bytes"))
+    }
+}

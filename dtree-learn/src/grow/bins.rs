@@ -1,0 +1,124 @@
+//! Columns with few values. Each value has a bin of its own, so counting by bin is exact.
+
+use crate::Table;
+use crate::data::Column;
+use crate::parallel::map_with;
+use crate::schema::Key;
+
+/// A numeric column with more values than this is sorted instead.
+const MOST_BINS: usize = 1024;
+/// The cells of one group's histogram, which should stay near the first cache.
+const GROUP_CELLS: usize = 8192;
+
+/// A feature's bins: one for each key, and a last one for missing values.
+pub(super) struct Member {
+    pub feature: usize,
+    /// Its first bin in the group.
+    pub first: usize,
+    pub keys: Vec<Key>,
+    pub is_category: bool,
+}
+
+/// Features that are counted in one pass over a node's rows.
+pub(super) struct Group {
+    pub members: Vec<Member>,
+    pub bins: usize,
+    /// Each row's bin for each member, row after row.
+    pub codes: Vec<u16>,
+}
+
+impl Group {
+    #[inline(always)]
+    pub(super) fn row(&self, row: u32) -> &[u16] {
+        &self.codes[row as usize * self.members.len()..][..self.members.len()]
+    }
+}
+
+/// The groups of the features that have few values, and the other features.
+pub(super) fn group(table: &Table, threads: usize) -> (Vec<Group>, Vec<usize>) {
+    let (rows, features) = (table.rows.len(), &table.schema.features);
+    let lanes = table.schema.classes.len().max(2);
+    let most = MOST_BINS.min(rows / 4).min(GROUP_CELLS / lanes).max(2);
+    let number = |(): &mut (), feature: usize| {
+        let most = features[feature].ty.categories().unwrap_or(most);
+        number_values(&table.rows.columns[feature], rows, most)
+    };
+    let numbered = map_with(&mut vec![(); threads], (0..features.len()).collect(), number);
+    let widest = numbered.iter().flatten().count().div_ceil(threads);
+    let (mut lists, mut sorted) = (Vec::<Vec<(Member, Vec<u16>)>>::new(), Vec::new());
+    let mut bins = usize::MAX;
+    for (feature, numbered) in numbered.into_iter().enumerate() {
+        let Some((keys, codes)) = numbered else {
+            sorted.push(feature);
+            continue;
+        };
+        if bins.saturating_add(keys.len()) >= GROUP_CELLS / lanes
+            || lists.last().is_some_and(|list| list.len() == widest)
+        {
+            lists.push(Vec::new());
+            bins = 0;
+        }
+        let member = Member {
+            feature,
+            first: bins,
+            is_category: features[feature].ty.categories().is_some(),
+            keys,
+        };
+        bins += member.keys.len() + 1;
+        let last = lists.len() - 1;
+        lists[last].push((member, codes));
+    }
+    (map_with(&mut vec![(); threads], lists, |(), list| interleave(list, rows)), sorted)
+}
+
+/// The code of a missing value until the bins are sorted. The others count from 1 as they appear.
+const MISSING: u16 = 0;
+
+/// The different keys in order of appearance and each row's code, if there are at most `most`.
+fn number_values(column: &Column, rows: usize, most: usize) -> Option<(Vec<Key>, Vec<u16>)> {
+    let bits = (4 * most).ilog2() + 1;
+    let mut table = vec![(0, MISSING); 1 << bits];
+    let (mut keys, mut all_codes) = (Vec::new(), vec![MISSING; rows]);
+    let (slots, codes, mut row) = (table.as_mut_slice(), all_codes.as_mut_slice(), 0);
+    while row < rows {
+        if let Some(key) = column.get(row) {
+            let mut slot = ((key as u128 * 0x9e37_79b9_7f4a_7c15) as u64 >> (64 - bits)) as usize;
+            while slots[slot].0 != key || slots[slot].1 == MISSING {
+                if slots[slot].1 != MISSING {
+                    slot = (slot + 1) & (slots.len() - 1);
+                } else if keys.len() == most {
+                    return None;
+                } else {
+                    keys.push(key);
+                    slots[slot] = (key, keys.len() as u16);
+                }
+            }
+            codes[row] = slots[slot].1;
+        }
+        row += 1;
+    }
+    Some((keys, all_codes))
+}
+
+/// Sorts each member's bins, and lays the codes out by row.
+fn interleave(list: Vec<(Member, Vec<u16>)>, rows: usize) -> Group {
+    let width = list.len();
+    let mut group = Group { members: Vec::new(), bins: 0, codes: vec![0; rows * width] };
+    for (place, (mut member, codes)) in list.into_iter().enumerate() {
+        let appeared = member.keys.clone();
+        member.keys.sort_unstable();
+        group.bins = member.first + member.keys.len() + 1;
+        let bin =
+            |key: &Key| (member.first + member.keys.partition_point(|other| other < key)) as u16;
+        let bins: Vec<_> =
+            [group.bins as u16 - 1].into_iter().chain(appeared.iter().map(bin)).collect();
+        let (from, to, bins, mut row) =
+            (codes.as_slice(), group.codes.as_mut_slice(), bins.as_slice(), 0);
+        while row < rows {
+            to[row * width + place] = bins[from[row] as usize];
+            row += 1;
+        }
+        group.members.push(member);
+    }
+    group
+}

@@ -1,0 +1,219 @@
+//! The best split of a text feature. Missing values count as one more category.
+
+use super::bins::Member;
+use super::impurity::Measure;
+use super::split::{BinScratch, Cut, Proposal, Scan};
+use crate::SplitShape;
+
+/// Up to this many categories, every subset can be tried.
+const EXHAUSTIVE: usize = 10;
+/// With more categories and classes, this many of the heaviest classes each give an order to try.
+const ORDERS: usize = 8;
+
+/// The best set of bins so far.
+struct Best {
+    bar: f64,
+    score: f64,
+    bins: Vec<usize>,
+    left: i64,
+}
+
+impl<M: Measure> Scan<'_, M> {
+    pub(super) fn categories(
+        &self,
+        member: &Member,
+        cells: &[i64],
+        scratch: &mut BinScratch,
+        floor: f64,
+    ) -> Option<Proposal> {
+        let (filled, left) = (&*scratch.filled, &mut *scratch.left);
+        let missing_bin = filled.last().copied().filter(|&bin| bin == member.keys.len());
+        let mut best = Best { bar: floor, score: 0.0, bins: Vec::new(), left: 0 };
+        // For two classes or a mean, the best subset is a prefix of one order (Breiman et al., 1984).
+        let one_order = left.len() == 2;
+        match self.rules.shape {
+            SplitShape::Multiway => return self.multiway(member, cells, filled, floor),
+            SplitShape::OneVsRest => self.singles(cells, filled, missing_bin, left, &mut best),
+            SplitShape::Subset
+                if filled.len() <= EXHAUSTIVE
+                    && (filled.len() <= 3 || !one_order || self.min_side > 1) =>
+            {
+                self.subsets(cells, filled, left, &mut best);
+            }
+            SplitShape::Subset if one_order => self.prefixes(cells, filled, 1, left, &mut best),
+            SplitShape::Subset => {
+                self.singles(cells, filled, missing_bin, left, &mut best);
+                let mut lanes: Vec<_> = (0..left.len()).collect();
+                lanes.sort_by_key(|&lane| -self.node.totals[lane]);
+                lanes
+                    .into_iter()
+                    .take(ORDERS)
+                    .for_each(|lane| self.prefixes(cells, filled, lane, left, &mut best));
+                self.improve(cells, filled, left, &mut best);
+            }
+        }
+        if best.bins.is_empty() {
+            return None;
+        }
+        best.bins.sort_unstable();
+        // The set is the lighter side, so that a category the node never saw joins the heavier.
+        if self.rules.shape == SplitShape::Subset && 2 * best.left > self.node.weight {
+            best.bins = filled
+                .iter()
+                .copied()
+                .filter(|bin| best.bins.binary_search(bin).is_err())
+                .collect();
+            best.left = self.node.weight - best.left;
+        }
+        let missing = missing_bin.map(|bin| usize::from(!best.bins.contains(&bin)));
+        let set = best.bins.iter().filter_map(|&bin| member.keys.get(bin).copied()).collect();
+        Some(Proposal {
+            score: best.score,
+            cut: Cut::Among { set, missing },
+            left: best.left,
+            choices: 0,
+        })
+    }
+
+    /// Takes the split if it is allowed and the best yet. The caller then sets its bins.
+    #[inline(always)]
+    fn leads(&self, (score, left): (f64, i64), best: &mut Best) -> bool {
+        let leads =
+            score > best.bar && left >= self.min_side && self.node.weight - left >= self.min_side;
+        if leads {
+            (best.bar, best.score, best.left) = (score + self.node.tolerance, score, left);
+        }
+        leads
+    }
+
+    /// Each category against the rest, with missing values on either side.
+    fn singles(
+        &self,
+        cells: &[i64],
+        filled: &[usize],
+        missing: Option<usize>,
+        left: &mut [i64],
+        best: &mut Best,
+    ) {
+        for &bin in filled {
+            left.fill(0);
+            if self.leads(self.shift(left, cells, bin, 1), best) {
+                best.bins = vec![bin];
+            }
+            if let Some(missing) = missing.filter(|&missing| missing != bin)
+                && self.leads(self.shift(left, cells, missing, 1), best)
+            {
+                best.bins = vec![bin, missing];
+            }
+        }
+    }
+
+    /// Every subset, in Gray code order, so that each differs from the last by one bin.
+    fn subsets(&self, cells: &[i64], filled: &[usize], left: &mut [i64], best: &mut Best) {
+        left.fill(0);
+        let (mut step, mut chosen) = (1usize, 0);
+        while step < 1 << (filled.len() - 1) {
+            let (set, moved) = (step ^ step >> 1, step.trailing_zeros() as usize);
+            if self.leads(
+                self.shift(left, cells, filled[moved], if set >> moved & 1 == 1 { 1 } else { -1 }),
+                best,
+            ) {
+                chosen = set;
+            }
+            step += 1;
+        }
+        if chosen != 0 {
+            best.bins = (0..filled.len())
+                .filter(|index| chosen >> index & 1 == 1)
+                .map(|index| filled[index])
+                .collect();
+        }
+    }
+
+    fn bin_weight(&self, bin: &[i64]) -> i64 {
+        if M::RESIDUALS { bin[0] } else { bin.iter().sum() }
+    }
+
+    /// Every prefix of the bins in order of one lane's share of their weight.
+    fn prefixes(
+        &self,
+        cells: &[i64],
+        filled: &[usize],
+        lane: usize,
+        left: &mut [i64],
+        best: &mut Best,
+    ) {
+        let width = left.len();
+        let share =
+            |bin: &[i64]| dtree_runtime::key::f64(bin[lane] as f64 / self.bin_weight(bin) as f64);
+        let mut order: Vec<_> =
+            filled.iter().map(|&bin| (share(&cells[bin * width..][..width]), bin)).collect();
+        order.sort_unstable();
+        left.fill(0);
+        let mut length = 0;
+        for (index, &(_, bin)) in order[..order.len() - 1].iter().enumerate() {
+            if self.leads(self.shift(left, cells, bin, 1), best) {
+                length = index + 1;
+            }
+        }
+        if length > 0 {
+            best.bins = order[..length].iter().map(|&(_, bin)| bin).collect();
+        }
+    }
+
+    /// Moves single bins across the best split for as long as that helps.
+    fn improve(&self, cells: &[i64], filled: &[usize], left: &mut [i64], best: &mut Best) {
+        if best.bins.is_empty() {
+            return;
+        }
+        let mut is_left = vec![false; cells.len() / left.len()];
+        left.fill(0);
+        for &bin in &best.bins {
+            is_left[bin] = true;
+            self.shift(left, cells, bin, 1);
+        }
+        for _ in 0..ORDERS {
+            let before = best.score;
+            for &bin in filled {
+                let sign = if is_left[bin] { -1 } else { 1 };
+                if self.leads(self.shift(left, cells, bin, sign), best) {
+                    is_left[bin] ^= true;
+                } else {
+                    self.shift(left, cells, bin, -sign);
+                }
+            }
+            if best.score == before {
+                break;
+            }
+        }
+        best.bins = filled.iter().copied().filter(|&bin| is_left[bin]).collect();
+    }
+
+    fn multiway(
+        &self,
+        member: &Member,
+        cells: &[i64],
+        filled: &[usize],
+        floor: f64,
+    ) -> Option<Proposal> {
+        let width = self.node.totals.len();
+        let (mut score, mut sizes) = (0.0, Vec::with_capacity(filled.len()));
+        for &bin in filled {
+            let bin = &cells[bin * width..][..width];
+            let sum = if M::RESIDUALS {
+                bin[1]
+            } else {
+                bin.iter().map(|&weight| self.measure.term(weight)).sum()
+            };
+            let weight = self.bin_weight(bin);
+            score += self.measure.score(sum, weight);
+            sizes.push(weight);
+        }
+        let large = sizes.iter().filter(|&&size| size >= self.min_side).count();
+        (score > floor && large >= if self.rules.quinlan { 2 } else { sizes.len() }).then(|| {
+            let categories =
+                filled.iter().filter_map(|&bin| member.keys.get(bin).copied()).collect();
+            Proposal { score, left: sizes[0], cut: Cut::Each { categories, sizes }, choices: 0 }
+        })
+    }
+}

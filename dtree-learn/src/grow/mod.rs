@@ -1,0 +1,81 @@
+//! The one grower behind ID3, C4.5 and CART.
+//!
+//! A table is prepared once. A column with few values becomes small codes, which each node counts
+//! (`bins`). Any other is sorted (`presort`), and stays sorted as nodes divide it (`partition`).
+//! Either way every distinct value is tried. Sums are integers, so they are the same in any order.
+//!
+//! The innermost loops are `while` loops over slices. The macro runs unoptimised, and there an
+//! iterator chain takes several times as long.
+
+mod bins;
+mod categories;
+mod choose;
+mod impurity;
+mod order;
+mod partition;
+mod presort;
+mod radix;
+mod split;
+mod summary;
+mod thresholds;
+mod trace;
+
+pub(crate) use order::grow;
+pub(crate) use partition::Part;
+pub(crate) use presort::{Prepared, Sample};
+pub(crate) use summary::Summarizer;
+pub(crate) use trace::trace;
+pub use trace::{FeatureTrace, NodeTrace};
+
+use crate::{Criterion, SplitShape};
+
+/// How to split, and when to stop. Limits on rows count weight.
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub criterion: Criterion,
+    pub shape: SplitShape,
+    /// Whether C4.5's safeguards apply.
+    pub quinlan: bool,
+    /// The least gain, or gain ratio, that is worth a split.
+    pub epsilon: f64,
+    pub min_impurity: f64,
+    pub min_split: f64,
+    pub min_leaf: f64,
+    pub max_depth: usize,
+    pub max_leaves: Option<usize>,
+}
+
+/// The rules, and one thread's scratch space for following them.
+pub(crate) struct Grower<'a> {
+    pub data: &'a Prepared<'a>,
+    pub rules: Rules,
+    summarizer: Summarizer,
+    targets: split::NodeTargets,
+    /// One for each thread that may search a large node's columns.
+    tallies: Vec<split::Tallies>,
+    /// The best split of each feature at the node last searched.
+    proposals: Vec<Option<split::Proposal>>,
+    divider: partition::Divider,
+}
+
+impl<'a> Grower<'a> {
+    pub(crate) fn new(data: &'a Prepared, rules: &Rules, threads: usize) -> Self {
+        Self {
+            data,
+            rules: rules.clone(),
+            summarizer: Summarizer::default(),
+            targets: split::NodeTargets::default(),
+            tallies: (0..threads).map(|_| split::Tallies::default()).collect(),
+            proposals: Vec::new(),
+            divider: partition::Divider::new(threads),
+        }
+    }
+
+    /// A leaf that holds these rows.
+    pub(crate) fn summarize(&mut self, rows: &[u32]) -> crate::tree::Node {
+        self.summarizer.node(self.data.table, self.rules.criterion, rows)
+    }
+}
+
+/// Nodes with this many cells are worth the threads that it takes to share them.
+const LARGE_NODE_CELLS: usize = 100_000;

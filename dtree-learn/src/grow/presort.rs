@@ -1,0 +1,185 @@
+//! Prepares a table once, for every node, fold and search that follows.
+
+use std::sync::OnceLock;
+
+use super::bins::{self, Group};
+use super::impurity::{Entropy, Measure};
+use super::summary::scale_for;
+use super::{Part, radix};
+use crate::Table;
+use crate::data::{Column, Keys, Targets};
+use crate::parallel::map_with;
+use crate::random::mix;
+
+/// A row in a sorted column: its value's rank above its class above its index. One load gives a
+/// scan all three.
+pub(super) type Entry = u64;
+pub(super) const ROW_BITS: u32 = 26;
+pub(super) const ROW_MASK: Entry = (1 << ROW_BITS) - 1;
+pub(super) const CLASSES: usize = 1 << 12;
+pub(super) const RANK_SHIFT: u32 = 38;
+/// Missing values sort last.
+pub(super) const MISSING_RANK: u64 = Entry::MAX >> RANK_SHIFT;
+
+pub(crate) struct Prepared<'a> {
+    pub table: &'a Table,
+    /// Each row's weight in `unit`s. Empty if all are 1.
+    pub(super) weights: Vec<i64>,
+    pub(super) unit: f64,
+    pub(super) total: i64,
+    pub(super) groups: Vec<Group>,
+    /// The features that have no bins, in the order of a sample's columns.
+    pub(super) sorted: Vec<usize>,
+    entropy_terms: OnceLock<Vec<i64>>,
+}
+
+/// Some of a table's rows, ready to grow a tree on. Growing reorders them, and so uses them up.
+#[derive(Clone)]
+pub(crate) struct Sample {
+    pub rows: Vec<u32>,
+    pub(super) sorted: Vec<Vec<Entry>>,
+}
+
+impl<'a> Prepared<'a> {
+    /// The prepared table, and the sample of all its rows.
+    pub(crate) fn new(table: &'a Table, threads: usize) -> (Self, Sample) {
+        let rows = table.rows.len();
+        let columns = &table.rows.columns;
+        let threads = if rows * columns.len() < super::LARGE_NODE_CELLS { 1 } else { threads };
+        let (groups, sorted) = bins::group(table, threads);
+        let classes = match &table.targets {
+            Targets::Classes { classes, .. } => classes.as_slice(),
+            Targets::Values(_) => &[],
+        };
+        let sort =
+            |spare: &mut Vec<u64>, feature: usize| entries(&columns[feature], rows, classes, spare);
+        let sample = Sample {
+            rows: table.all_rows(),
+            sorted: map_with(&mut vec![Vec::new(); threads], sorted.clone(), sort),
+        };
+        let given = table.weights.as_deref().unwrap_or_default();
+        let sum = if given.is_empty() { rows as f64 } else { given.iter().sum() };
+        let whole = sum < f64::from(i32::MAX) && given.iter().all(|weight| weight.fract() == 0.0);
+        let unit = if whole { 1.0 } else { 1.0 / scale_for(sum, 52) };
+        let weights = given.iter().map(|weight| (weight / unit) as i64).collect();
+        (
+            Self {
+                table,
+                weights,
+                unit,
+                total: (sum / unit) as i64,
+                groups,
+                sorted,
+                entropy_terms: OnceLock::new(),
+            },
+            sample,
+        )
+    }
+
+    /// Entropy's term for every weight that a node can have, unless they are too many to list.
+    pub(super) fn entropy_terms(&self) -> Option<&[i64]> {
+        let entropy = Entropy::up_to(self.total);
+        let listable = self.unit == 1.0 && self.total as usize <= 8 * self.table.rows.len();
+        listable.then(|| {
+            self.entropy_terms
+                .get_or_init(|| (0..=self.total).map(|weight| entropy.term(weight)).collect())
+                .as_slice()
+        })
+    }
+
+    /// A hash of each row's features, by row. Only the order of a column's values enters it, so
+    /// shuffling the rows or rescaling a column leaves each row its hash.
+    pub(crate) fn fingerprints(&self, sample: &Sample) -> Vec<u64> {
+        let mut hashes = vec![0u64; self.table.rows.len()];
+        let mut add = |row: usize, feature: usize, rank: u64| {
+            hashes[row] = hashes[row].wrapping_add(mix((feature as u64) << 32 | rank));
+        };
+        for (entries, &feature) in sample.sorted.iter().zip(&self.sorted) {
+            entries
+                .iter()
+                .for_each(|entry| add((entry & ROW_MASK) as usize, feature, entry >> RANK_SHIFT));
+        }
+        for group in &self.groups {
+            for &row in &sample.rows {
+                for (&code, member) in group.row(row).iter().zip(&group.members) {
+                    add(row as usize, member.feature, (usize::from(code) - member.first) as u64);
+                }
+            }
+        }
+        hashes
+    }
+}
+
+impl Sample {
+    /// The rows that are marked, by row index.
+    pub(crate) fn filter(&self, marked: &[bool]) -> Self {
+        let rows: Vec<_> = self.rows.iter().copied().filter(|&row| marked[row as usize]).collect();
+        let filter = |entries: &Vec<Entry>| {
+            let mut kept = vec![0; rows.len() + 1];
+            let (from, to, mut index, mut count) = (entries.as_slice(), kept.as_mut_slice(), 0, 0);
+            while index < from.len() {
+                to[count] = from[index];
+                count += marked[(from[index] & ROW_MASK) as usize] as usize;
+                index += 1;
+            }
+            kept.pop();
+            kept
+        };
+        Self { sorted: self.sorted.iter().map(filter).collect(), rows }
+    }
+
+    pub(crate) fn part(&mut self) -> Part<'_> {
+        Part {
+            rows: &mut self.rows,
+            sorted: self.sorted.iter_mut().map(Vec::as_mut_slice).collect(),
+        }
+    }
+}
+
+/// The column's entries, by ascending value.
+fn entries(column: &Column, rows: usize, classes: &[u32], spare: &mut Vec<u64>) -> Vec<Entry> {
+    let mut items = vec![0; rows];
+    let (all, mut row) = (items.as_mut_slice(), 0);
+    // Wide keys are sorted by the 32 bits in which they first differ, and then within each run.
+    let (least, shift) = match &column.keys {
+        Keys::Narrow(_) => (0, 0),
+        Keys::Wide(_) => {
+            let keys = (0..rows).filter_map(|row| column.get(row));
+            let (least, greatest) =
+                keys.fold((u64::MAX, 0), |(low, high), key| (key.min(low), key.max(high)));
+            (least, 32u32.saturating_sub(greatest.saturating_sub(least).leading_zeros()))
+        }
+    };
+    let (mut present, mut missing) = (0, Vec::new());
+    while row < rows {
+        match column.get(row) {
+            Some(key) => {
+                all[present] = (key - least) >> shift << 32 | row as u64;
+                present += 1;
+            }
+            None => missing.push(row),
+        }
+        row += 1;
+    }
+    items.truncate(present);
+    radix::sort(&mut items, spare);
+    let key = |item: u64| column.get(item as u32 as usize);
+    if shift > 0 {
+        for run in items.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1) {
+            run.sort_unstable_by_key(|&item| key(item));
+        }
+    }
+    let class = |row: usize| if classes.is_empty() { 0 } else { (classes[row] as u64) << ROW_BITS };
+    let (all, mut index, mut rank) = (items.as_mut_slice(), 0, 0);
+    let mut previous = if present > 0 { all[0] } else { 0 };
+    while index < present {
+        let item = all[index];
+        rank += (item >> 32 != previous >> 32 || shift > 0 && key(item) != key(previous)) as u64;
+        all[index] = rank << RANK_SHIFT | class(item as u32 as usize) | item as u32 as u64;
+        (previous, index) = (item, index + 1);
+    }
+    items.extend(
+        missing.into_iter().map(|row| MISSING_RANK << RANK_SHIFT | class(row) | row as u64),
+    );
+    items
+}

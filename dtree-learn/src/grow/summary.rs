@@ -1,0 +1,92 @@
+//! Counts a node's rows. The result does not depend on their order.
+
+use super::impurity::impurity;
+use crate::data::Targets;
+use crate::tree::{Node, Outcome};
+use crate::{Criterion, Table};
+
+#[derive(Default)]
+pub(crate) struct Summarizer {
+    /// By class, and all zero between calls.
+    weights: Vec<f64>,
+}
+
+impl Summarizer {
+    /// A leaf that holds these rows, of which there is at least one.
+    pub(crate) fn node(&mut self, table: &Table, criterion: Criterion, rows: &[u32]) -> Node {
+        let weights = table.weights.as_deref().unwrap_or_default();
+        match &table.targets {
+            Targets::Classes { classes, labels } => {
+                self.weights.resize(labels.len(), 0.0);
+                let counts = count(&mut self.weights, classes, weights, rows);
+                let weight = counts.iter().map(|class| class.1).sum();
+                let impurity = if counts.len() == 1 {
+                    0.0
+                } else {
+                    impurity(criterion, counts.iter().map(|class| class.1), weight)
+                };
+                Node { weight, impurity, outcome: Outcome::Classes(counts), split: None }
+            }
+            Targets::Values(values) => average(values, weights, rows),
+        }
+    }
+}
+
+fn count(totals: &mut [f64], classes: &[u32], weights: &[f64], rows: &[u32]) -> Vec<(u32, f64)> {
+    let (mut counts, mut index, weighted) = (Vec::new(), 0, !weights.is_empty());
+    while index < rows.len() {
+        let row = rows[index] as usize;
+        let total = &mut totals[classes[row] as usize];
+        if *total == 0.0 {
+            counts.push((classes[row], 0.0));
+        }
+        *total += if weighted { weights[row] } else { 1.0 };
+        index += 1;
+    }
+    counts.sort_unstable_by_key(|class| class.0);
+    for (class, weight) in &mut counts {
+        *weight = std::mem::take(&mut totals[*class as usize]);
+    }
+    counts
+}
+
+/// A power of two that brings a positive `size` just below 2 to the power `bits`.
+pub(super) fn scale_for(size: f64, bits: i32) -> f64 {
+    let exponent = (size.to_bits() >> 52) as i32 - 1022;
+    f64::from_bits((((bits - exponent).clamp(-1000, 1000) + 1023) as u64) << 52)
+}
+
+/// The mean and the mean squared error, from centred sums in fixed point.
+fn average(values: &[f64], weights: &[f64], rows: &[u32]) -> Node {
+    let weighted = !weights.is_empty();
+    let (mut low, mut high, mut weight, mut index) = (f64::INFINITY, f64::NEG_INFINITY, 0.0, 0);
+    while index < rows.len() {
+        let value = values[rows[index] as usize];
+        low = if value < low { value } else { low };
+        high = if value > high { value } else { high };
+        weight += if weighted { weights[rows[index] as usize] } else { 1.0 };
+        index += 1;
+    }
+    if low == high {
+        return Node { weight, impurity: 0.0, outcome: Outcome::Mean(low), split: None };
+    }
+    let units = if weighted { scale_for(weight, 53) } else { 1.0 };
+    // The mean of `(value - centre) * scale`, or of its square, each of which is below 2⁶².
+    let moment = |centre: f64, scale: f64, squared: bool| {
+        let (mut sum, mut index) = (0i128, 0);
+        while index < rows.len() {
+            let row = rows[index] as usize;
+            let distance = (values[row] - centre) * scale;
+            let term = (if squared { distance * distance } else { distance }) as i64 as i128;
+            sum += if weighted { term * (weights[row] * units) as i64 as i128 } else { term };
+            index += 1;
+        }
+        sum as f64 / (weight * units)
+    };
+    let (fine, coarse) = (scale_for(high - low, 62), scale_for(high - low, 31));
+    // Where it can, it sums the values themselves, so that 1, 2 and 4 average to exactly 7/3.
+    let centre = if low <= high - low && high >= low - high { 0.0 } else { low };
+    let mean = (centre + moment(centre, fine / 2.0, false) / (fine / 2.0)).clamp(low, high);
+    let impurity = (moment(mean, coarse, true) / coarse / coarse).max(f64::MIN_POSITIVE);
+    Node { weight, impurity, outcome: Outcome::Mean(mean), split: None }
+}

@@ -1,0 +1,301 @@
+//! The tree, and the interpreter that generated code must agree with.
+
+mod condition;
+mod outline;
+
+use std::ops::{Index, IndexMut};
+
+pub use condition::Condition;
+pub use outline::Branch;
+
+use crate::schema::{FieldType, Key, Number, Schema};
+
+/// A node's place in its tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub usize);
+
+impl NodeId {
+    /// The node that every row starts at.
+    pub const ROOT: Self = Self(0);
+}
+
+/// A flat arena of nodes. Siblings are adjacent, and come after their parent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tree {
+    pub(crate) nodes: Vec<Node>,
+}
+
+/// The training rows that reached one place in a tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    /// How many there were, or their total weight.
+    pub weight: f64,
+    /// Their entropy, Gini impurity or mean squared error.
+    pub impurity: f64,
+    /// Their targets.
+    pub outcome: Outcome,
+    /// How they were divided, unless this is a leaf.
+    pub split: Option<Split>,
+}
+
+/// The targets of a node's rows.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Outcome {
+    /// The weight of each class that occurs, by ascending index.
+    Classes(Vec<(u32, f64)>),
+    /// The mean.
+    Mean(f64),
+}
+
+/// A test and its routes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Split {
+    /// The feature's index in the schema.
+    pub feature: usize,
+    /// What decides the branch of a value.
+    pub test: Test,
+    /// The branch of a missing value.
+    pub missing: usize,
+    /// The node of branch 0.
+    pub first_child: NodeId,
+}
+
+/// What decides a value's branch.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    /// Branch 0 for keys up to this one, and branch 1 above it.
+    AtMost(Key),
+    /// Branch 0 for these ascending categories, and branch 1 for any other value. With none listed,
+    /// it tests any field for a missing value.
+    Among(Vec<Key>),
+    /// A branch for each of these ascending categories, and one more if missing values have their
+    /// own. Any other category gets the answer of the node itself.
+    Each(Vec<Key>),
+}
+
+impl Split {
+    /// How many children there are.
+    pub fn branches(&self) -> usize {
+        match &self.test {
+            Test::Each(categories) => categories.len().max(self.missing + 1),
+            _ => 2,
+        }
+    }
+
+    /// Whether some category has no branch, and gets the answer of the node itself.
+    pub fn has_fallback(&self, schema: &Schema) -> bool {
+        matches!(&self.test, Test::Each(seen) if Some(seen.len()) < schema.features[self.feature].ty.categories())
+    }
+
+    /// The node of a branch.
+    #[inline(always)]
+    pub fn child(&self, branch: usize) -> NodeId {
+        NodeId(self.first_child.0 + branch)
+    }
+
+    /// The branch of a value, unless it is a category that has none.
+    #[inline(always)]
+    pub fn branch(&self, key: Option<Key>) -> Option<usize> {
+        match (key, &self.test) {
+            (None, _) => Some(self.missing),
+            (Some(key), Test::AtMost(threshold)) => Some((key > *threshold) as usize),
+            (Some(key), Test::Among(categories)) => {
+                Some(categories.binary_search(&key).is_err() as usize)
+            }
+            (Some(key), Test::Each(categories)) => categories.binary_search(&key).ok(),
+        }
+    }
+}
+
+impl Node {
+    /// The nodes below this one.
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone + use<> {
+        let ids = self
+            .split
+            .as_ref()
+            .map_or(0..0, |split| split.first_child.0..split.first_child.0 + split.branches());
+        ids.map(NodeId)
+    }
+
+    /// The weight of each class that occurs. Regression has none.
+    pub fn classes(&self) -> &[(u32, f64)] {
+        match &self.outcome {
+            Outcome::Classes(classes) => classes,
+            Outcome::Mean(_) => &[],
+        }
+    }
+
+    /// The index and share of each class that occurs.
+    pub fn shares(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.classes()
+            .iter()
+            .map(|&(class, weight)| (class as usize, (weight / self.weight) as f32))
+    }
+
+    /// The heaviest class and its weight; of equals, the first.
+    pub fn majority(&self) -> Option<(usize, f64)> {
+        let heaviest =
+            self.classes().iter().reduce(|best, class| if class.1 > best.1 { class } else { best });
+        heaviest.map(|&(class, weight)| (class as usize, weight))
+    }
+
+    /// What the node predicts, as a key of the target's type.
+    pub fn answer(&self, schema: &Schema) -> Key {
+        match (&self.outcome, &schema.target.ty) {
+            (Outcome::Mean(mean), FieldType::Number(ty)) => {
+                ty.key(Number::F64(*mean)).unwrap_or_default()
+            }
+            _ => schema.classes[self.majority().map_or(0, |(class, _)| class)],
+        }
+    }
+
+    /// The weight of the rows that it gets wrong as a leaf, or their squared error.
+    pub(crate) fn loss(&self) -> f64 {
+        self.majority().map_or(self.risk(), |(_, right)| self.weight - right)
+    }
+
+    /// Its term in the cost that `alpha` trades against leaves.
+    pub(crate) fn risk(&self) -> f64 {
+        self.weight * self.impurity
+    }
+
+    pub(crate) fn is_pure(&self) -> bool {
+        self.impurity == 0.0
+    }
+}
+
+impl Tree {
+    pub(crate) fn leaf(root: Node) -> Self {
+        Self { nodes: vec![root] }
+    }
+
+    /// Every node, by [`NodeId`].
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// Every id, parents before their children.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len()).map(NodeId)
+    }
+
+    /// How many leaves it has.
+    pub fn leaves(&self) -> usize {
+        self.nodes.iter().filter(|node| node.split.is_none()).count()
+    }
+
+    /// The tests on its longest path.
+    pub fn depth(&self) -> usize {
+        self.depths().into_iter().max().unwrap_or(0)
+    }
+
+    /// The greatest depth, 1 at least, to which it can be shown with at most so many ends.
+    pub fn depth_within(&self, ends: usize) -> usize {
+        let depths = self.depths();
+        let mut added = vec![0; self.depth()];
+        for (node, depth) in self.nodes.iter().zip(depths) {
+            node.split.iter().for_each(|split| added[depth] += split.branches() - 1);
+        }
+        let mut shown = 1;
+        let fitting = added.into_iter().take_while(|more| {
+            shown += more;
+            shown <= ends
+        });
+        fitting.count().max(1)
+    }
+
+    /// The tests above each node.
+    pub(crate) fn depths(&self) -> Vec<usize> {
+        let mut depths = vec![0; self.nodes.len()];
+        for id in self.ids() {
+            self[id].children().for_each(|child| depths[child.0] = depths[id.0] + 1);
+        }
+        depths
+    }
+
+    /// The tests that a training row meets, on average.
+    pub fn mean_tests(&self) -> f64 {
+        let tested = self.nodes.iter().filter(|node| node.split.is_some());
+        tested.fold(0.0, |sum, node| sum + node.weight) / self.nodes[0].weight
+    }
+
+    /// The node that answers for the row whose features have these keys.
+    #[inline]
+    pub fn route(&self, key: impl Fn(usize) -> Option<Key>) -> NodeId {
+        self.route_from(NodeId::ROOT, key)
+    }
+
+    #[inline]
+    pub(crate) fn route_from(&self, mut id: NodeId, key: impl Fn(usize) -> Option<Key>) -> NodeId {
+        let nodes = self.nodes.as_slice();
+        while let Some(split) = &nodes[id.0].split
+            && let Some(branch) = split.branch(key(split.feature))
+        {
+            id = split.child(branch);
+        }
+        id
+    }
+
+    /// The impurity that a node's split removes, in total weight.
+    pub(crate) fn decrease(&self, id: NodeId) -> f64 {
+        let (node, risk) = (&self[id], self[id].risk());
+        let decrease = node.children().fold(risk, |rest, child| rest - self[child].risk());
+        // What rounding leaves of a useless split must not count as a gain.
+        if node.split.is_some() && decrease > risk * 1e-12 { decrease } else { 0.0 }
+    }
+
+    /// The part below `root` that ends where `keeps_split` says no. Nodes are numbered level by
+    /// level, so equal trees are equal arenas however they were grown.
+    pub(crate) fn extract(mut self, root: NodeId, keeps_split: impl Fn(NodeId) -> bool) -> Self {
+        let (mut order, mut nodes) = (vec![root], Vec::new());
+        while let Some(&id) = order.get(nodes.len()) {
+            let mut node = std::mem::replace(&mut self[id], Node::EMPTY);
+            node.split.take_if(|_| !keeps_split(id));
+            let first_child = NodeId(order.len());
+            order.extend(node.children());
+            if let Some(split) = &mut node.split {
+                split.first_child = first_child;
+            }
+            nodes.push(node);
+        }
+        Self { nodes }
+    }
+
+    /// Renumbers the nodes after edits, and drops those that are cut off.
+    pub(crate) fn tidy(self) -> Self {
+        self.extract(NodeId::ROOT, |_| true)
+    }
+
+    /// Puts another tree in a node's place. What was below it is cut off.
+    pub(crate) fn graft(&mut self, at: NodeId, mut other: Self) {
+        let shift = self.nodes.len() - 1;
+        for split in other.nodes.iter_mut().filter_map(|node| node.split.as_mut()) {
+            split.first_child.0 += shift;
+        }
+        let mut nodes = other.nodes.into_iter();
+        self[at] = nodes.next().expect("a tree has a root");
+        self.nodes.extend(nodes);
+    }
+}
+
+impl Node {
+    /// Stands in for a node that is moved out, or not yet counted.
+    pub(crate) const EMPTY: Self =
+        Self { weight: 0.0, impurity: 0.0, outcome: Outcome::Mean(0.0), split: None };
+}
+
+impl Index<NodeId> for Tree {
+    type Output = Node;
+
+    #[inline(always)]
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes.as_slice()[id.0]
+    }
+}
+
+impl IndexMut<NodeId> for Tree {
+    #[inline(always)]
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes.as_mut_slice()[id.0]
+    }
+}

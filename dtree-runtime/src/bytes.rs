@@ -1,0 +1,29 @@
+//! Reads from the byte strings that hold generated tables. A byte string costs rustc far less
+//! than an array of numbers. Reading past the end gives 0, so no panic code is linked.
+
+/// The little-endian `u32` that starts at byte `at`.
+#[inline(always)]
+pub(crate) const fn u32_at(bytes: &[u8], at: usize) -> u32 {
+    match bytes.split_at_checked(at) {
+        Some((_, [a, b, c, d, ..])) => u32::from_le_bytes([*a, *b, *c, *d]),
+        _ => 0,
+    }
+}
+
+/// Element `index` of an array of `u32`.
+#[inline]
+pub(crate) const fn word(bytes: &[u8], index: usize) -> usize {
+    u32_at(bytes, index.wrapping_mul(4)) as usize
+}
+
+/// The big-endian number in the `width` bytes from `at`.
+#[inline(always)]
+pub(crate) const fn number_at(bytes: &[u8], at: usize, width: usize) -> u64 {
+    let (mut number, mut read) = (0, 0);
+    while read < width {
+        let index = at.wrapping_add(read);
+        number = number << 8 | if index < bytes.len() { bytes[index] as u64 } else { 0 };
+        read += 1;
+    }
+    number
+}

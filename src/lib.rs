@@ -1,0 +1,49 @@
+//! A decision-tree compiler. [`dtree!`] trains a tree from a data file while your crate builds,
+//! and defines a module of plain `if` and `match` that needs neither `std` nor an allocator.
+//!
+//! The traits here let generic code take any generated module's `Model`. A crate that trains in
+//! `build.rs` with `dtree-build` needs only them, and can turn off the default feature, `macros`.
+#![no_std]
+
+#[doc(hidden)]
+pub use dtree_runtime as runtime;
+pub use dtree_runtime::{
+    Category, Classifier, Explanation, Info, Metric, Predictor, ScoredOn, Step, UnknownLabel,
+};
+
+#[cfg(feature = "macros")]
+#[doc(hidden)]
+pub use dtree_macros::expand as __expand;
+
+/// Trains a tree on a data file, and defines a module named after the file's stem.
+///
+/// ```
+/// dtree::dtree!(file = "data/iris.csv", algo = "c45", alpha = 0.05);
+///
+/// let flower = iris::Features::from([5.1, 3.5, 1.4, 0.2]);
+/// assert_eq!(iris::predict(&flower), iris::Species::Setosa);
+/// ```
+///
+/// Only `file` is required. Paths are relative to the package's `Cargo.toml`. A value is a literal,
+/// a list such as `ignore = ["id", "name"]`, or a map such as `types = { age: u8 }`.
+///
+/// | group | options |
+/// |---|---|
+/// | data | `file`, `target`, `features`, `ignore`, `types`, `rename`, `weight`, `class_weight` |
+/// | format | `header`, `delimiter`, `decimal`, `missing`, `encoding` |
+/// | growth | `algo`, `task`, `criterion`, `split`, `epsilon`, `min_impurity`, `min_split`, `min_leaf`, `max_depth`, `max_leaves` |
+/// | pruning | `alpha`, `leaf_cost`, `confidence`, `prune`, `folds`, `one_se`, `validation`, `seed` |
+/// | search | `optimize`, `effort`, `max_bytes` |
+/// | training | `min_score`, `allow`, `threads` |
+/// | output | `model`, `name`, `vis`, `layout` |
+///
+/// The module has `Features`, an enum for each text column, `predict`, `predict_proba`,
+/// `predict_batch`, `explain`, `Model` and `INFO`. `cargo doc` shows them, and the tree.
+#[cfg(feature = "macros")]
+#[macro_export]
+macro_rules! dtree {
+    ($($arguments:tt)*) => {
+        // `$crate` finds the runtime even where the dependency is renamed.
+        $crate::__expand! { $crate $($arguments)* }
+    };
+}
