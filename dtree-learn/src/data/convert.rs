@@ -9,7 +9,7 @@ use crate::read::{NUMBER, Sheet, TOO_MANY};
 use crate::schema::{FieldType, Key, Number, NumberType};
 use crate::text::quoted;
 
-/// Whether infinities are accepted. A tree can route one, but has no threshold to put beside it.
+/// A tree can route an infinity, or a fraction in a whole column, but cannot be trained on either.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Training,
@@ -46,7 +46,7 @@ pub(super) fn convert(
         }
     };
     let meanings = words.list.iter().map(meaning).collect::<Result<Vec<_>>>()?;
-    number_keys(sheet, column, ty)?;
+    number_keys(sheet, column, ty, purpose)?;
     let rows = sheet.rows();
     let cells = &mut sheet.columns[column];
     let (mut keys, codes) = (std::mem::take(&mut cells.numbers), std::mem::take(&mut cells.codes));
@@ -83,7 +83,7 @@ pub(super) fn convert(
 }
 
 /// Replaces each number by its key.
-fn number_keys(sheet: &mut Sheet, column: usize, ty: &FieldType) -> Result<()> {
+fn number_keys(sheet: &mut Sheet, column: usize, ty: &FieldType, purpose: Purpose) -> Result<()> {
     let cells = &mut sheet.columns[column];
     let (floats, small) = (cells.holds_floats(), !cells.form.above_i64);
     let (numbers, mut row) = (cells.numbers.as_mut_slice(), 0);
@@ -112,7 +112,8 @@ fn number_keys(sheet: &mut Sheet, column: usize, ty: &FieldType) -> Result<()> {
         }
         let number = cells.number(row);
         let key = match ty {
-            FieldType::Number(ty) => ty.key(number),
+            FieldType::Number(ty) if purpose == Purpose::Prediction => ty.key_to_route(number),
+FieldType::Number(ty) => ty.key(number),
             _ => NumberType::U8.key(number).filter(|&key| key <= 1),
         };
         let Some(key) = key else {

@@ -43,8 +43,9 @@ impl Curve {
     }
 }
 
-/// Scores each step of a sequence at the geometric middle of the alphas that give it.
-pub(super) fn steps(sequence: &[(f64, usize)], curves: &[Curve]) -> Vec<PruningStep> {
+/// Scores each step of a sequence at the geometric middle of the alphas that give it. The curves
+/// may hold out each of the `rows` more than once.
+pub(super) fn steps(sequence: &[(f64, usize)], curves: &[Curve], rows: f64) -> Vec<PruningStep> {
     let middles: Vec<_> =
         sequence.windows(2).map(|pair| pair[0].0.sqrt() * pair[1].0.sqrt()).collect();
     // By step: what is lost on the way to it from the one before.
@@ -62,7 +63,7 @@ pub(super) fn steps(sequence: &[(f64, usize)], curves: &[Curve]) -> Vec<PruningS
             alpha,
             leaves,
             error,
-            standard_error: (variance / weight).sqrt(),
+            standard_error: (variance / rows).sqrt(),
             chosen: false,
         }
     };
@@ -71,11 +72,11 @@ pub(super) fn steps(sequence: &[(f64, usize)], curves: &[Curve]) -> Vec<PruningS
     steps
 }
 
-/// The smallest tree within so many standard errors of the least error.
-pub(super) fn choose(steps: &[PruningStep], standard_errors: f64) -> usize {
+/// The smallest tree with the least error, or within one standard error of it.
+pub(super) fn choose(steps: &[PruningStep], one_se: bool) -> usize {
     let best = steps.iter().reduce(|best, step| if step.error < best.error { step } else { best });
     let rounding = steps.last().map_or(0.0, |root| root.error * 1e-12);
     let limit =
-        best.map_or(0.0, |best| best.error + standard_errors * best.standard_error + rounding);
+        best.map_or(0.0, |best| best.error + f64::from(one_se) * best.standard_error + rounding);
     steps.iter().rposition(|step| step.error <= limit).unwrap_or(0)
 }

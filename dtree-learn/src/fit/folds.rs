@@ -1,10 +1,14 @@
 //! Stratified, seeded folds that depend on what the rows hold, and not on their order in the file.
 
+use super::Recipe;
 use crate::Result;
 use crate::data::Targets;
 use crate::grow::{Prepared, Sample};
 use crate::parallel::Crew;
 use crate::random::{Random, mix};
+
+const ROWS_FOR_ONE_DEAL: usize = 3_000;
+const MOST_DEALS: usize = 5;
 
 /// The rows that each fold holds out. There are at least two, or none for a single row.
 pub(crate) struct Folds(pub Vec<Vec<u32>>);
@@ -37,6 +41,13 @@ impl Folds {
             folds.iter_mut().zip(hand).for_each(|(fold, entry)| fold.push(entry.2));
         }
         Self(if count < 2 { Vec::new() } else { folds })
+    }
+
+    /// Deals a small sample several times over, since one deal's luck would sway a choice.
+    pub(crate) fn for_choosing(data: &Prepared, sample: &Sample, recipe: &Recipe) -> Self {
+        let deals = (ROWS_FOR_ONE_DEAL / sample.rows.len()).clamp(1, MOST_DEALS);
+        let deal = |round: usize| Self::deal(data, sample, recipe.folds, recipe.seed ^ (round as u64) << 32).0;
+        Self((0..deals).flat_map(deal).collect())
     }
 
     /// Runs `work` on each fold's training sample and held-out rows.

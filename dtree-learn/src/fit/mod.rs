@@ -10,7 +10,7 @@ pub use auto::Candidate;
 pub(crate) use folds::Folds;
 pub(crate) use recipe::{Pruning, Recipe};
 
-use crate::grow::{Prepared, Sample, grow};
+use crate::grow::{Prepared, Rules, Sample, grow};
 use crate::options::Settings;
 use crate::parallel::Crew;
 use crate::prune::cost_complexity::Collapses;
@@ -18,7 +18,7 @@ use crate::prune::recount::Recounter;
 use crate::prune::size::Sizes;
 use crate::prune::{error_based, held_out};
 use crate::tree::{Node, NodeId, Tree};
-use crate::{Progress, Result, Table, pack};
+use crate::{Progress, Result, Table, pack, search};
 
 pub(crate) struct Fit {
     pub tree: Tree,
@@ -61,11 +61,31 @@ impl Fitter<'_> {
     }
 
     fn follow(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {
-        let mut fit = self.pruned(sample, recipe)?;
+        let mut fit = match recipe.effort {
+            None => self.pruned(sample, recipe)?,
+            Some(effort) => self.optimized(sample, recipe, effort)?,
+        };
         if let Some(bytes) = recipe.max_bytes {
             fit.tree = self.within_bytes(fit.tree, bytes);
         }
         Ok(fit)
+    }
+
+    /// Pruning guards the search against noise. It says how many leaves the rows can support, and
+    /// if the budget allows that many, the search gets no more.
+    fn optimized(self, sample: Sample, recipe: &Recipe, effort: f64) -> Result<Fit> {
+        let rules = &recipe.rules;
+        let by_depth = 2usize.saturating_pow(rules.max_depth.min(64) as u32);
+        let mut leaves = rules.max_leaves.unwrap_or(usize::MAX).min(by_depth).min(sample.rows.len());
+        if let Some(bytes) = recipe.max_bytes {
+            leaves = self.within_bytes(grow(self.data, sample.clone(), rules, self.crew)?, bytes).leaves();
+        }
+        if recipe.pruning != Pruning::None {
+            let rules = Rules { max_leaves: Some(4 * leaves), max_depth: usize::MAX, ..rules.clone() };
+            leaves = leaves.min((search::knob("G", 1.0) * self.pruned(sample.clone(), &Recipe { rules, ..recipe.clone() })?.tree.leaves() as f64) as usize);
+        }
+        let tree = search::optimize(self.data, &sample, rules, leaves, effort, recipe.seed, self.crew);
+        Ok(Fit { tree, recipe: recipe.clone(), alpha: 0.0, steps: Vec::new(), candidates: Vec::new() })
     }
 
     fn pruned(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {
@@ -84,7 +104,7 @@ impl Fitter<'_> {
             (Pruning::CrossValidated { one_se }, _) => {
                 let (tree, collapses);
                 (tree, collapses, steps) = self.sequence(sample, recipe)?;
-                let chosen = alpha::choose(&steps, if one_se { 1.0 } else { 0.0 });
+                let chosen = alpha::choose(&steps, one_se);
                 steps[chosen].chosen = true;
                 (collapses.prune(tree, steps[chosen].alpha), steps[chosen].alpha)
             }
@@ -115,7 +135,7 @@ impl Fitter<'_> {
         recipe: &Recipe,
     ) -> Result<(Tree, Collapses, Vec<PruningStep>)> {
         let data = self.data;
-        let curves = Folds::deal(data, &sample, recipe.folds, recipe.seed).run(
+        let curves = Folds::for_choosing(data, &sample, recipe).run(
             data,
             &sample,
             self.crew,
@@ -129,7 +149,7 @@ impl Fitter<'_> {
         )?;
         let tree = grow(data, sample, &recipe.rules, self.crew)?;
         let collapses = Collapses::of(&tree);
-        let steps = alpha::steps(&collapses.sequence(&tree), &curves);
+        let steps = alpha::steps(&collapses.sequence(&tree), &curves, tree[NodeId::ROOT].weight);
         Ok((tree, collapses, steps))
     }
 

@@ -34,35 +34,43 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    /// The recipes to choose among, which are several only for `algo = "auto"`.
+    /// The recipes to choose among. They are several for `algo = "auto"`, and for a regression
+    /// that names no algorithm and no pruning.
     pub(crate) fn all(settings: &Settings, task: Task, rows: usize) -> Vec<Self> {
-        let variant = |algo, criterion, split| {
+        let named = Self::new(settings, task, rows);
+        let is_open = settings.algo.is_none() && !settings.names_pruning() && named.pruning != Pruning::None;
+        if !is_open && settings.algo != Some(Algo::Auto) {
+            return vec![named];
+        }
+        let variant = |change: &dyn Fn(&mut Settings)| {
             let mut settings = settings.clone();
-            (settings.algo, settings.criterion, settings.split) = (Some(algo), criterion, split);
+            settings.algo = None;
+            change(&mut settings);
             Self::new(&settings, task, rows)
         };
-        match (settings.algo, task) {
-            (Some(Algo::Auto), Task::Classification) => vec![
-                variant(Algo::C45, None, Some(SplitShape::Subset)),
-                variant(Algo::C45, None, None),
-                variant(Algo::Cart, Some(Criterion::Entropy), None),
-                variant(Algo::Cart, Some(Criterion::Gini), None),
-            ],
-            (Some(Algo::Auto), Task::Regression) => {
-                let base = variant(Algo::Cart, None, None);
-                let leaves = settings.min_leaf.map_or(vec![1, 5, 20], |given| vec![given]);
-                let with_leaf = |rows| Self {
-                    rules: Rules { min_leaf: rows as f64, ..base.rules.clone() },
-                    ..base.clone()
-                };
-                leaves.into_iter().map(with_leaf).collect()
+        let cart = |criterion| variant(&|settings| _ = settings.criterion.get_or_insert(criterion));
+        let c45_by_gain = |confidence| variant(&|settings| {
+            (settings.algo, settings.criterion) = (Some(Algo::C45), Some(Criterion::Entropy));
+            (settings.split, settings.confidence) = (Some(SplitShape::Subset), Some(confidence));
+            settings.min_leaf.get_or_insert(1);
+        });
+        match task {
+            // Noisy amounts want large leaves, and exact ones, such as a calibration, small ones.
+            Task::Regression if settings.min_leaf.is_none() && named.effort.is_none() => {
+                [1, 12].map(|rows| variant(&|settings| settings.min_leaf = Some(rows))).into()
             }
-            _ => vec![Self::new(settings, task, rows)],
+            Task::Regression => vec![cart(Criterion::SquaredError)],
+            Task::Classification if is_open || rows < ROWS_TO_CROSS_VALIDATE => vec![cart(Criterion::Entropy)],
+            Task::Classification => vec![
+                variant(&|settings| settings.algo = Some(Algo::C45)),
+                c45_by_gain(0.01),
+                variant(&|settings| (settings.criterion, settings.confidence) = (Some(Criterion::Entropy), Some(0.1))),
+            ],
         }
     }
 
     fn new(settings: &Settings, task: Task, rows: usize) -> Self {
-        let algo = settings.algo.unwrap_or(Algo::Cart);
+        let algo = settings.algo.filter(|&algo| algo != Algo::Auto).unwrap_or(Algo::Cart);
         let effort = (settings.optimize == Some(true)).then(|| settings.effort.unwrap_or(1.0));
         let cross_validated = Pruning::CrossValidated { one_se: settings.one_se == Some(true) };
         let pruning =
@@ -120,8 +128,8 @@ impl fmt::Display for Recipe {
         {
             write!(f, ", {} splits", self.rules.shape.word().replace('_', "-"))?;
         }
-        if self.rules.min_leaf > if self.rules.quinlan { 2.0 } else { 1.0 } {
-            write!(f, ", at least {} rows a leaf", self.rules.min_leaf)?;
+        if self.rules.min_leaf != if self.rules.quinlan { 2.0 } else { 1.0 } {
+ write!(f, ", min_leaf {}", self.rules.min_leaf)?;
         }
         if self.effort.is_some() {
             write!(f, ", optimised")?;

@@ -33,9 +33,9 @@ impl Grower<'_> {
         range: Range<usize>,
         node: &Node,
     ) -> Option<Choice> {
-        let by_ratio = self.rules.criterion == Criterion::GainRatio;
-        self.propose(part, range, node, by_ratio);
-        let (feature, merit) = if by_ratio { self.best_by_ratio()? } else { self.best_by_gain()? };
+        let by_merit = self.rules.criterion == Criterion::GainRatio || self.rules.quinlan;
+        self.propose(part, range, node, by_merit);
+        let (feature, merit) = if by_merit { self.best_by_merit()? } else { self.best_by_score()? };
         self.choice(feature).filter(|_| merit * (1.0 + 1e-12) >= self.rules.epsilon)
     }
 
@@ -46,16 +46,20 @@ impl Grower<'_> {
     }
 
     /// The split that best parts the rows of positive and negative `preference`, which is by row
-    /// and at most `largest` in size.
+    /// and at most `largest` in size. Also whether it is branch 1 that has the more positive ones.
     pub(crate) fn choose_by_preference(
         &mut self,
         part: &Part,
         range: Range<usize>,
         preference: &[f64],
         largest: f64,
-    ) -> Option<Split> {
-        self.propose_by_preference(part, range, preference, largest);
-        self.choice(self.best_by_gain()?.0).map(|choice| choice.split)
+    ) -> Option<(Split, bool)> {
+        self.propose_by_preference(part, range.clone(), preference, largest);
+        let split = self.choice(self.best_by_score()?.0)?.split;
+        let column = &self.data.table.rows.columns[split.feature];
+        let lean = |&row: &u32| self.targets.residuals[row as usize] * if split.branch(column.get(row as usize)) == Some(0) { 1 } else { -1 };
+        let is_reversed = part.rows[range].iter().map(lean).sum::<i64>() < 0;
+        Some((split, is_reversed))
     }
 
     fn proposed(&self) -> impl Iterator<Item = (usize, &Proposal)> + Clone {
@@ -65,7 +69,7 @@ impl Grower<'_> {
             .filter_map(|(feature, proposal)| Some((feature, proposal.as_ref()?)))
     }
 
-    fn best_by_gain(&self) -> Option<(usize, f64)> {
+    fn best_by_score(&self) -> Option<(usize, f64)> {
         let (proposals, mut feature, mut bar, mut best) =
             (&*self.proposals, 0, f64::NEG_INFINITY, None);
         while feature < proposals.len() {
@@ -79,17 +83,18 @@ impl Grower<'_> {
         best.map(|(feature, proposal)| (feature, self.gain(proposal)))
     }
 
-    fn best_by_ratio(&self) -> Option<(usize, f64)> {
-        let quinlan = self.rules.quinlan;
+    /// For gain ratio and for C4.5, where the best score need not be the best split.
+    fn best_by_merit(&self) -> Option<(usize, f64)> {
+        let (quinlan, by_ratio) = (self.rules.quinlan, self.rules.criterion == Criterion::GainRatio);
         let open = self.proposed().filter(|(_, proposal)| {
             !quinlan || proposal.choices == 0 || self.gain(proposal) > 1e-6
         });
         let least_gain = if quinlan { self.average_gain(open.clone())? - 1e-3 } else { 0.0 };
         let margin = if quinlan { 1e-6 } else { 1e-12 };
-        let ratios = open
+        let merits = open
             .filter(|(_, proposal)| self.gain(proposal) >= least_gain)
-            .map(|(feature, proposal)| (feature, self.ratio(proposal)));
-        ratios
+            .map(|(feature, proposal)| (feature, if by_ratio { self.ratio(proposal) } else { self.gain(proposal) }));
+        merits
             .reduce(|best, next| if next.1 > best.1 + margin { next } else { best })
             .filter(|best| !quinlan || best.1 > margin)
     }

@@ -240,7 +240,7 @@ fn key_of(field: &Field, value: Datum) -> Result<Option<Key>> {
         (Datum::Text(text), FieldType::Category(labels)) => {
             return Ok(labels.binary_search(&normalized(text)).ok().map(|index| index as Key));
         }
-        (Datum::Number(number), FieldType::Number(ty)) => ty.key(number),
+        (Datum::Number(number), FieldType::Number(ty)) => ty.key_to_route(number),
         (Datum::Bool(truth), FieldType::Bool) => Some(truth.into()),
         _ => None,
     };

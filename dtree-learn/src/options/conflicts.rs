@@ -32,7 +32,7 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
             "is chosen by `algo = \"auto\"`; remove one of them",
         )?;
     }
-    combinations(options, settings)
+    combinations(settings)
 }
 
 fn ranges(settings: &Settings) -> Result<()> {
@@ -54,14 +54,14 @@ fn ranges(settings: &Settings) -> Result<()> {
     )
 }
 
-fn combinations(options: &Options, settings: &Settings) -> Result<()> {
+fn combinations(settings: &Settings) -> Result<()> {
     let algo = settings.algo.unwrap_or(Algo::Cart);
     refuse(
-        algo == Algo::C45 && settings.criterion.is_some_and(|c| c != Criterion::GainRatio),
+        algo == Algo::C45 && settings.criterion.is_some_and(|c| !matches!(c, Criterion::GainRatio | Criterion::Entropy)),
         "criterion",
-        "is always \"gain_ratio\" in c45; for another, use `algo = \"id3\"` with `confidence = 0.25`",
+        "must be \"gain_ratio\" or \"entropy\" in c45; for another, use `algo = \"cart\"`",
     )?;
-    let by_default = algo == Algo::Cart && !PRUNERS.iter().any(|name| options.has(name));
+    let by_default = algo == Algo::Cart && !settings.names_pruning();
     refuse(
         settings.one_se == Some(true) && !by_default && settings.alpha != Some(Alpha::Cv),
         "one_se",

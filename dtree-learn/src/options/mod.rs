@@ -190,6 +190,11 @@ impl Options {
 }
 
 impl Settings {
+    /// Whether they say how to prune.
+    pub(crate) fn names_pruning(&self) -> bool {
+        self.alpha.is_some() || self.leaf_cost.or(self.confidence).is_some() || self.prune.is_some()
+    }
+
     /// Every file that these settings read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         [&self.file, &self.validation, &self.model].into_iter().flatten().map(PathBuf::as_path)

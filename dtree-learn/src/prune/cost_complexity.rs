@@ -49,7 +49,7 @@ impl Collapses {
     }
 
     pub(crate) fn prune(&self, tree: Tree, alpha: f64) -> Tree {
-        tree.extract(NodeId::ROOT, |id| survives(self.0[id.0], alpha))
+        tree.cut(|id| survives(self.0[id.0], alpha))
     }
 
     /// Each subtree of the sequence, from the largest: the least α that gives it, and its leaves.

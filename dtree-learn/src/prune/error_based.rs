@@ -117,7 +117,7 @@ fn without_idle_splits(tree: Tree) -> Tree {
         helps[id.0] = below < errors[id.0] - 1e-3;
         errors[id.0] = below;
     }
-    tree.extract(NodeId::ROOT, |id| helps[id.0])
+    tree.cut(|id| helps[id.0])
 }
 
 /// How much a subtree's estimate rises if these rows join its own.

@@ -91,5 +91,5 @@ pub(crate) fn reduced_error(tree: Tree, table: &Table, rows: &[u32]) -> Tree {
         let sum = tree[id].children().fold(savings[id.0].sum, |sum, child| sum + saved[child.0]);
         saved[id.0] = if sum > root.sum * 1e-13 { sum } else { 0.0 };
     }
-    tree.extract(NodeId::ROOT, |id| saved[id.0] > 0.0)
+    tree.cut(|id| saved[id.0] > 0.0)
 }

@@ -75,6 +75,6 @@ impl<'a> Sizes<'a> {
                 spare -= spent;
             }
         }
-        self.tree.clone().extract(NodeId::ROOT, |id| keeps_split[id.0])
+        self.tree.clone().cut(|id| keeps_split[id.0])
     }
 }

@@ -107,6 +107,12 @@ impl NumberType {
         (least..=greatest).contains(&whole).then(|| (whole - least) as Key)
     }
 
+    /// The key that takes the number's way through any tree. An integer type holds no 42.5, but
+    /// against whole thresholds it compares exactly as 43 does.
+    pub(crate) fn key_to_route(self, number: Number) -> Option<Key> {
+        self.key(number).or_else(|| self.key(Number::F64(number.to_f64().ceil())).filter(|_| number.to_f64().fract() != 0.0))
+    }
+
     /// The key of the number written as this text, which must be finite.
     pub(crate) fn parse(self, text: &str) -> Option<Key> {
         let number = match self {

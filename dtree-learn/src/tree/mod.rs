@@ -244,13 +244,20 @@ impl Tree {
         if node.split.is_some() && decrease > risk * 1e-12 { decrease } else { 0.0 }
     }
 
-    /// The part below `root` that ends where `keeps_split` says no. Nodes are numbered level by
-    /// level, so equal trees are equal arenas however they were grown.
-    pub(crate) fn extract(mut self, root: NodeId, keeps_split: impl Fn(NodeId) -> bool) -> Self {
-        let (mut order, mut nodes) = (vec![root], Vec::new());
-        while let Some(&id) = order.get(nodes.len()) {
+    /// The tree that ends where `keeps_split` says no.
+    pub(crate) fn cut(mut self, keeps_split: impl Fn(NodeId) -> bool) -> Self {
+        Self::collect(NodeId::ROOT, |id| {
             let mut node = std::mem::replace(&mut self[id], Node::EMPTY);
             node.split.take_if(|_| !keeps_split(id));
+            node
+        })
+    }
+
+    /// Numbers the nodes level by level, so equal trees are equal arenas however they were grown.
+    fn collect(root: NodeId, mut take: impl FnMut(NodeId) -> Node) -> Self {
+        let (mut order, mut nodes) = (vec![root], Vec::new());
+        while let Some(&id) = order.get(nodes.len()) {
+            let mut node = take(id);
             let first_child = NodeId(order.len());
             order.extend(node.children());
             if let Some(split) = &mut node.split {
@@ -261,9 +268,14 @@ impl Tree {
         Self { nodes }
     }
 
+    /// A copy of the part below `root`.
+    pub(crate) fn subtree(&self, root: NodeId) -> Self {
+        Self::collect(root, |id| self[id].clone())
+    }
+
     /// Renumbers the nodes after edits, and drops those that are cut off.
     pub(crate) fn tidy(self) -> Self {
-        self.extract(NodeId::ROOT, |_| true)
+        self.cut(|_| true)
     }
 
     /// Puts another tree in a node's place. What was below it is cut off.

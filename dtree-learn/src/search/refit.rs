@@ -1,0 +1,94 @@
+//! Refits each split with its two subtrees fixed (Carreira-Perpiñán and Tavallali, 2018).
+//!
+//! Each row then prefers the subtree in which it loses less, and the best split is the one that
+//! grants the most preference. The grower's search finds it exactly.
+
+use std::ops::Range;
+
+use super::{SMOOTHING, Searcher, cost, knob};
+use crate::data::Targets;
+use crate::grow::{Part, Sample};
+use crate::prune::held_out::{predictions, row_loss};
+use crate::tree::{Node, NodeId, Split, Tree};
+
+/// What a row loses in each leaf, as the leaves stood when a pass began.
+struct Losses {
+    predictions: Vec<f64>,
+    /// By node, and then by class.
+    by_class: Vec<f64>,
+}
+
+impl Losses {
+    fn of(tree: &Tree, classes: usize) -> Self {
+        let predictions = predictions(tree);
+        let mut by_class = vec![0.0; classes * tree.nodes.len()];
+        for ((node, losses), &predicted) in tree.nodes.iter().zip(by_class.chunks_mut(classes.max(1))).zip(&predictions) {
+            let shares = node.classes().iter().map(|&(class, weight)| (class as usize, weight / node.weight));
+            losses.fill(1.0 + *SMOOTHING * (1.0 + shares.clone().map(|(_, share)| share * share).sum::<f64>()));
+            shares.for_each(|(class, share)| losses[class] -= 2.0 * *SMOOTHING * share);
+            losses[predicted as usize] -= 1.0;
+        }
+        Self { predictions, by_class }
+    }
+}
+
+impl Searcher<'_> {
+    /// Passes over the tree until it stops improving. Every leaf of the result obeys `min_leaf`.
+    pub(super) fn refit(&mut self, tree: Tree, sample: &Sample) -> Tree {
+        let mut best = self.pass(tree, sample);
+        for _ in 1..knob("PASS", 3.0) as usize {
+            let next = self.pass(best.clone(), sample);
+            if cost(&next) >= cost(&best) * (1.0 - 1e-9) {
+                break;
+            }
+            best = next;
+        }
+        best
+    }
+
+    fn pass(&mut self, mut tree: Tree, sample: &Sample) -> Tree {
+        let mut losses = Losses::of(&tree, self.table.schema.classes.len());
+        let mut sample = sample.clone();
+        let mut part = sample.part();
+        let mut pending = vec![(NodeId::ROOT, 0..part.rows.len())];
+        while let Some((id, range)) = pending.pop() {
+            let node = self.grower.summarize(&part.rows[range.clone()]);
+            let old = tree[id].split.take().filter(|_| !node.is_pure());
+            let split = old.and_then(|old| self.best_split(&mut tree, &mut losses, &part, range.clone(), &old));
+            if let Some(split) = &split {
+                let ranges = self.grower.divide_rows(&mut part, range, split);
+                if (0..2).any(|branch| tree[split.child(branch)].split.is_some()) {
+                    self.grower.divide_columns(&mut part, &ranges);
+                }
+                pending.extend((0..2).map(|branch| split.child(branch)).zip(ranges));
+            }
+            tree[id] = Node { split, ..node };
+        }
+        tree.tidy()
+    }
+
+    /// The best split for the children of the `old` one, which it swaps if that suits.
+    fn best_split(&mut self, tree: &mut Tree, losses: &mut Losses, part: &Part, range: Range<usize>, old: &Split) -> Option<Split> {
+        let (table, classes) = (self.table, self.table.schema.classes.len());
+        let (rows, mut largest) = (&part.rows[range.clone()], 0.0_f64);
+        for &row in rows {
+            let loss = |branch: usize| {
+                let leaf = tree.route_from(old.child(branch), |feature| table.key(row, feature)).0;
+                match &table.targets {
+                    Targets::Classes { classes: of_rows, .. } => losses.by_class[leaf * classes + of_rows[row as usize] as usize],
+                    Targets::Values(_) => row_loss(table, row, losses.predictions[leaf]),
+                }
+            };
+            self.preferences[row as usize] = loss(1) - loss(0);
+            largest = largest.max(self.preferences[row as usize].abs());
+        }
+        let (split, is_reversed) = self.grower.choose_by_preference(part, range, &self.preferences, largest)?;
+        if is_reversed {
+            let [a, b] = [old.child(0).0, old.child(1).0];
+            tree.nodes.swap(a, b);
+            losses.predictions.swap(a, b);
+            (0..classes).for_each(|class| losses.by_class.swap(a * classes + class, b * classes + class));
+        }
+        Some(Split { first_child: old.first_child, ..split })
+    }
+}

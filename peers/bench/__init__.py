@@ -1,0 +1,1 @@
+"""Measures the speed and size of dtree beside its peers."""

@@ -1,0 +1,1 @@
+"""What the comparisons and the benchmarks share."""

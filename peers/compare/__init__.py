@@ -1,0 +1,1 @@
+"""Compares the answers of dtree with those of scikit-learn, rpart, Weka and ConTree."""
