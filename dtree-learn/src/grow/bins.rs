@@ -19,6 +19,18 @@ pub(super) struct Member {
     pub is_category: bool,
 }
 
+impl Member {
+    #[inline(always)]
+    pub(super) fn missing_bin(&self) -> usize {
+        self.first + self.keys.len()
+    }
+
+    /// The value in one of its bins, unless that is the missing one.
+    pub(super) fn key(&self, bin: usize) -> Option<Key> {
+        self.keys.get(bin - self.first).copied()
+    }
+}
+
 /// Features that are counted in one pass over a node's rows.
 pub(super) struct Group {
     pub members: Vec<Member>,
@@ -29,8 +41,9 @@ pub(super) struct Group {
 
 impl Group {
     #[inline(always)]
-    pub(super) fn row(&self, row: u32) -> &[u16] {
-        &self.codes[row as usize * self.members.len()..][..self.members.len()]
+    pub(super) fn row(&self, row: usize) -> &[u16] {
+        let width = self.members.len();
+        &self.codes.as_slice()[row * width..(row + 1) * width]
     }
 }
 

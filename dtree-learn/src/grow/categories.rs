@@ -2,7 +2,7 @@
 
 use super::bins::Member;
 use super::impurity::Measure;
-use super::split::{BinScratch, Cut, Proposal, Scan};
+use super::split::{Cut, Proposal, Scan};
 use crate::SplitShape;
 
 /// Up to this many categories, every subset can be tried.
@@ -23,11 +23,10 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         member: &Member,
         cells: &[i64],
-        scratch: &mut BinScratch,
+        filled: &[usize], left: &mut [i64],
         floor: f64,
     ) -> Option<Proposal> {
-        let (filled, left) = (&*scratch.filled, &mut *scratch.left);
-        let missing_bin = filled.last().copied().filter(|&bin| bin == member.keys.len());
+        let missing_bin = filled.last().copied().filter(|&bin| bin == member.missing_bin());
         let mut best = Best { bar: floor, score: 0.0, bins: Vec::new(), left: 0 };
         // For two classes or a mean, the best subset is a prefix of one order (Breiman et al., 1984).
         let one_order = left.len() == 2;
@@ -66,7 +65,7 @@ impl<M: Measure> Scan<'_, M> {
             best.left = self.node.weight - best.left;
         }
         let missing = missing_bin.map(|bin| usize::from(!best.bins.contains(&bin)));
-        let set = best.bins.iter().filter_map(|&bin| member.keys.get(bin).copied()).collect();
+        let set = best.bins.iter().filter_map(|&bin| member.key(bin)).collect();
         Some(Proposal {
             score: best.score,
             cut: Cut::Among { set, missing },
@@ -166,7 +165,7 @@ impl<M: Measure> Scan<'_, M> {
         if best.bins.is_empty() {
             return;
         }
-        let mut is_left = vec![false; cells.len() / left.len()];
+        let mut is_left = vec![false; filled[filled.len() - 1] + 1];
         left.fill(0);
         for &bin in &best.bins {
             is_left[bin] = true;
@@ -212,7 +211,7 @@ impl<M: Measure> Scan<'_, M> {
         let large = sizes.iter().filter(|&&size| size >= self.min_side).count();
         (score > floor && large >= if self.rules.quinlan { 2 } else { sizes.len() }).then(|| {
             let categories =
-                filled.iter().filter_map(|&bin| member.keys.get(bin).copied()).collect();
+                filled.iter().filter_map(|&bin| member.key(bin)).collect();
             Proposal { score, left: sizes[0], cut: Cut::Each { categories, sizes }, choices: 0 }
         })
     }

@@ -10,6 +10,7 @@
 mod bins;
 mod categories;
 mod choose;
+mod histogram;
 mod impurity;
 mod order;
 mod partition;
@@ -20,6 +21,8 @@ mod summary;
 mod thresholds;
 mod trace;
 
+use std::ops::Range;
+
 pub(crate) use order::grow;
 pub(crate) use partition::Part;
 pub(crate) use presort::{Prepared, Sample};
@@ -27,6 +30,7 @@ pub(crate) use summary::Summarizer;
 pub(crate) use trace::trace;
 pub use trace::{FeatureTrace, NodeTrace};
 
+use crate::tree::{Node, NodeId};
 use crate::{Criterion, SplitShape};
 
 /// How to split, and when to stop. Limits on rows count weight.
@@ -71,8 +75,21 @@ impl<'a> Grower<'a> {
         }
     }
 
+    /// Adds a leaf for each of a parent's ranges of the rows to the nodes, which hold the parent.
+    pub(crate) fn summarize_children(&mut self, nodes: &mut Vec<Node>, parent: NodeId, rows: &[u32], ranges: &[Range<usize>]) {
+        let first = nodes.len();
+        let has_classes = !nodes[parent.0].classes().is_empty();
+        let largest = (0..ranges.len()).max_by_key(|&branch| ranges[branch].len()).filter(|_| has_classes);
+        for (branch, range) in ranges.iter().enumerate() {
+            nodes.push(if largest == Some(branch) { Node::EMPTY } else { self.summarize(&rows[range.clone()]) });
+        }
+        if let Some(branch) = largest {
+            nodes[first + branch] = summary::remainder(&nodes[parent.0], &nodes[first..], self.rules.criterion);
+        }
+    }
+
     /// A leaf that holds these rows.
-    pub(crate) fn summarize(&mut self, rows: &[u32]) -> crate::tree::Node {
+    pub(crate) fn summarize(&mut self, rows: &[u32]) -> Node {
         self.summarizer.node(self.data.table, self.rules.criterion, rows)
     }
 }

@@ -54,12 +54,11 @@ impl Grower<'_> {
     ) {
         let ranges = self.divide_rows(part, open.range, &split);
         let (first_child, before, depth) = (NodeId(tree.nodes.len()), opens.len(), open.depth + 1);
-        for range in &ranges {
-            let child = self.summarize(&part.rows[range.clone()]);
-            if depth <= limits::DEPTH && self.may_split(&child, depth) {
-                opens.push(Open { id: NodeId(tree.nodes.len()), range: range.clone(), depth });
+        self.summarize_children(&mut tree.nodes, open.id, part.rows, &ranges);
+        for (range, id) in ranges.iter().zip((first_child.0..).map(NodeId)) {
+            if depth <= limits::DEPTH && self.may_split(&tree[id], depth) {
+                opens.push(Open { id, range: range.clone(), depth });
             }
-            tree.nodes.push(child);
         }
         tree[open.id].split = Some(Split { first_child, ..split });
         if opens.len() > before {

@@ -6,7 +6,7 @@ use super::presort::{Entry, ROW_MASK};
 use super::{Grower, LARGE_NODE_CELLS};
 use crate::data::{Column, Keys};
 use crate::parallel::map_with;
-use crate::tree::{Split, Test};
+use crate::tree::{NodeId, Split, Test, Tree};
 
 /// A sample, or one subtree's share of it. A node is a range of every one of its slices.
 pub(crate) struct Part<'a> {
@@ -100,6 +100,19 @@ impl Grower<'_> {
         let ranges: Vec<_> = sizes.into_iter().map(next_range).collect();
         in_many(rows, &divider.branches, &ranges, &mut divider.spare_rows);
         ranges
+    }
+
+    /// Hands over each leaf below `root` with those of the rows that reach it. A node at a time is
+    /// several times faster than a row at a time, whose branches the processor cannot guess.
+    pub(crate) fn descend(&mut self, tree: &Tree, root: NodeId, rows: &[u32], mut each: impl FnMut(NodeId, &[u32])) {
+        let mut part = Part { rows: &mut rows.to_vec(), sorted: Vec::new() };
+        let mut pending = vec![(root, 0..rows.len())];
+        while let Some((id, range)) = pending.pop() {
+            match &tree[id].split {
+                Some(split) => pending.extend(tree[id].children().zip(self.divide_rows(&mut part, range, split))),
+                None => each(id, &part.rows[range]),
+            }
+        }
     }
 
     /// Reorders the sorted columns as the last [`Self::divide_rows`] did the rows. Only children

@@ -101,7 +101,7 @@ impl<'a> Prepared<'a> {
         }
         for group in &self.groups {
             for &row in &sample.rows {
-                for (&code, member) in group.row(row).iter().zip(&group.members) {
+                for (&code, member) in group.row(row as usize).iter().zip(&group.members) {
                     add(row as usize, member.feature, (usize::from(code) - member.first) as u64);
                 }
             }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::bins::{Group, Member};
+use super::bins::Group;
+use super::histogram::Histogram;
 use super::impurity::{Entropy, EntropyTable, Gini, Measure, Preference, ScaledGini, SquaredError};
 use super::presort::{CLASSES, Entry};
 use super::summary::scale_for;
@@ -59,6 +60,8 @@ pub(super) struct NodeTargets {
     /// The score of not splitting, and how much of a score makes a gain of 1.
     pub unsplit: f64,
     pub per_gain: f64,
+    /// The score of a split into pure children, which nothing beats.
+    pub perfect: f64,
     /// Scores this close are equal but for rounding.
     pub tolerance: f64,
 }
@@ -66,19 +69,11 @@ pub(super) struct NodeTargets {
 /// One thread's counts.
 #[derive(Default)]
 pub(super) struct Tallies {
-    /// A group's histogram, and all zero between groups.
-    cells: Vec<i64>,
-    pub bins: BinScratch,
-    /// By class: the weight left and right of a cut.
+    histogram: Histogram,
+    /// By lane: the total left of a cut between bins.
+    left: Vec<i64>,
+    /// By class: the weight left of a cut between entries, and in all.
     sides: Vec<[i64; 2]>,
-}
-
-#[derive(Default)]
-pub(super) struct BinScratch {
-    /// A member's bins that hold anything, ascending.
-    pub filled: Vec<usize>,
-    /// By lane: the total left of a cut.
-    pub left: Vec<i64>,
 }
 
 /// One node's search.
@@ -117,6 +112,13 @@ impl Lead {
     }
 }
 
+/// How a node's scores relate to its impurity.
+struct Scale {
+    per_gain: f64,
+    tolerance: f64,
+    impurity: f64,
+}
+
 enum Unit<'a> {
     Group(&'a Group),
     Sorted(usize, &'a [Entry]),
@@ -139,12 +141,11 @@ impl Grower<'_> {
                 SquaredError,
                 part,
                 range,
-                every,
-                per_gain,
-                1e-12 * node.impurity * per_gain,
+                every, Scale { per_gain, tolerance: 1e-12 * node.impurity * per_gain, impurity: node.impurity }
             );
         }
         targets.set_classes(data, node, total);
+        let scale = |per_gain, tolerance| Scale { per_gain, tolerance, impurity: node.impurity };
         let rounding = 4.0 * targets.totals.len() as f64;
         let noise = if self.rules.quinlan {
             1e-6
@@ -160,15 +161,15 @@ impl Grower<'_> {
             let tolerance = rounding + per_gain * f64::max(noise, 1e-13);
             match terms {
                 Some(terms) => {
-                    self.run(EntropyTable(terms), part, range, every, per_gain, tolerance)
+                    self.run(EntropyTable(terms), part, range, every, scale(per_gain, tolerance))
                 }
-                None => self.run(entropy, part, range, every, per_gain, tolerance),
+                None => self.run(entropy, part, range, every, scale(per_gain, tolerance)),
             }
         } else if data.unit == 1.0 {
-            self.run(Gini, part, range, every, weight, noise * weight);
+            self.run(Gini, part, range, every, scale(weight, noise * weight));
         } else {
-            let scale = scale_for(weight * weight, 62);
-            self.run(ScaledGini(scale), part, range, every, scale * weight, noise * scale * weight);
+            let factor = scale_for(weight * weight, 62);
+self.run(ScaledGini(factor), part, range, every, scale(factor * weight, noise * factor * weight));
         }
     }
 
@@ -185,7 +186,7 @@ impl Grower<'_> {
         self.targets
             .set_residuals(self.data, &part.rows[range.clone()], |row| preference[row] * scale);
         let per_gain = scale * self.targets.weight as f64;
-        self.run(Preference, part, range, false, per_gain, 1e-12 * largest * per_gain);
+        self.run(Preference, part, range, false, Scale { per_gain, tolerance: 1e-12 * largest * per_gain, impurity: f64::INFINITY });
     }
 
     fn run<M: Measure>(
@@ -194,9 +195,7 @@ impl Grower<'_> {
         part: &Part,
         range: Range<usize>,
         every: bool,
-        per_gain: f64,
-        tolerance: f64,
-    ) {
+        Scale { per_gain, tolerance, impurity }: Scale) {
         let (data, rules, node) = (self.data, &self.rules, &mut self.targets);
         let sum = if M::RESIDUALS {
             node.totals[1]
@@ -205,6 +204,7 @@ impl Grower<'_> {
         };
         (node.unsplit, node.per_gain, node.tolerance) =
             (measure.score(sum, node.weight), per_gain, tolerance);
+        node.perfect = node.unsplit + impurity * per_gain;
         let in_units =
             |rows: f64| if rows <= 1.0 { 1 } else { ((rows - 1e-6) / data.unit) as i64 + 1 };
         // C4.5 wants a tenth of an average class on each side of a threshold, up to 25 rows.
@@ -290,87 +290,37 @@ impl<M: Measure> Scan<'_, M> {
         lead: &mut Lead,
         found: &mut impl FnMut(usize, Option<Proposal>),
     ) {
-        let tolerance = self.node.tolerance;
-        let group = match unit {
-            Unit::Group(group) => group,
+        let Tallies { histogram, left, sides } = tallies;
+        let mut try_feature = |feature: usize, scan: &mut dyn FnMut(f64) -> Option<Proposal>| {
+            let floor = lead.floor(feature, self.node.tolerance);
+            let proposal = if floor < self.node.perfect { scan(floor) } else { None };
+            lead.note(feature, &proposal);
+            found(feature, proposal);
+        };
+        match unit {
             Unit::Sorted(feature, entries) => {
-                tallies.sides.resize(if M::RESIDUALS { 0 } else { CLASSES }, [0; 2]);
-                let proposal = self.sorted(
-                    feature,
-                    entries,
-                    &mut tallies.sides,
-                    lead.floor(feature, tolerance),
-                );
-                lead.note(feature, &proposal);
-                return found(feature, proposal);
+                sides.resize(if M::RESIDUALS { 0 } else { CLASSES }, [0; 2]);
+                try_feature(feature, &mut |floor| self.sorted(feature, entries, sides, floor));
             }
-        };
-        let width = self.node.totals.len();
-        if tallies.cells.len() < group.bins * width {
-            tallies.cells.resize(group.bins * width, 0);
-        }
-        tallies.bins.left.resize(width, 0);
-        self.count(group, rows, &mut tallies.cells);
-        for (place, member) in group.members.iter().enumerate() {
-            let cells =
-                &mut tallies.cells[member.first * width..][..(member.keys.len() + 1) * width];
-            find_filled(group, place, rows, cells, width, &mut tallies.bins.filled);
-            let proposal = self.binned(
-                member,
-                cells,
-                &mut tallies.bins,
-                lead.floor(member.feature, tolerance),
-            );
-            clear(cells, width, &tallies.bins.filled);
-            lead.note(member.feature, &proposal);
-            found(member.feature, proposal);
-        }
-    }
-
-    #[inline]
-    fn binned(
-        &self,
-        member: &Member,
-        cells: &[i64],
-        scratch: &mut BinScratch,
-        floor: f64,
-    ) -> Option<Proposal> {
-        match (scratch.filled.len(), member.is_category) {
-            (0 | 1, _) => None,
-            (_, true) => self.categories(member, cells, scratch, floor),
-            (_, false) => self.counted(member, cells, scratch, floor),
-        }
-    }
-
-    /// Adds the rows to the group's histogram.
-    fn count(&self, group: &Group, rows: &[u32], cells: &mut [i64]) {
-        let classes = match &self.data.table.targets {
-            Targets::Classes { classes, .. } => classes.as_slice(),
-            Targets::Values(_) => &[],
-        };
-        let (weights, lanes, residuals) =
-            (&*self.data.weights, &*self.node.lanes, &*self.node.residuals);
-        let (codes, members, width) = (&*group.codes, group.members.len(), self.node.totals.len());
-        let (mut index, weighted) = (0, !weights.is_empty());
-        while index < rows.len() {
-            let row = rows[index] as usize;
-            let weight = if weighted { weights[row] } else { 1 };
-            let mut rest = codes.split_at(row * members).1.split_at(members).0;
-            if M::RESIDUALS {
-                let residual = residuals[row];
-                while let [code, others @ ..] = rest {
-                    cells[*code as usize * 2 + 1] += residual;
-                    cells[*code as usize * 2] += weight;
-                    rest = others;
+            Unit::Group(group) => {
+                histogram.count(group, rows, self.data, self.node, M::RESIDUALS);
+                left.resize(self.node.totals.len(), 0);
+                let (cells, mut rest) = histogram.filled();
+                for member in &group.members {
+                    let mut count = 0;
+                    while count < rest.len() && rest[count] <= member.missing_bin() {
+                        count += 1;
+                    }
+                    let filled;
+                    (filled, rest) = rest.split_at(count);
+                    try_feature(member.feature, &mut |floor| match member.is_category {
+                        _ if count < 2 => None,
+                        true => self.categories(member, cells, filled, left, floor),
+                        false => self.counted(member, cells, filled, left, floor),
+                    });
                 }
-            } else {
-                let lane = lanes[classes[row] as usize];
-                while let [code, others @ ..] = rest {
-                    cells[*code as usize * width + lane] += weight;
-                    rest = others;
-                }
+                histogram.clear();
             }
-            index += 1;
         }
     }
 
@@ -407,56 +357,3 @@ impl<M: Measure> Scan<'_, M> {
     }
 }
 
-/// Lists a member's bins that hold anything: by its rows if they are few, or else by its cells.
-#[inline]
-fn find_filled(
-    group: &Group,
-    place: usize,
-    rows: &[u32],
-    cells: &[i64],
-    width: usize,
-    filled: &mut Vec<usize>,
-) {
-    let member = &group.members[place];
-    let bins = member.keys.len() + 1;
-    filled.clear();
-    if rows.len() > 2 * bins {
-        let mut cell = 0;
-        while cell < cells.len() {
-            if cells[cell] == 0 {
-                cell += 1;
-            } else {
-                filled.push(cell / width);
-                cell = (cell / width + 1) * width;
-            }
-        }
-        return;
-    }
-    let (codes, members) = (&*group.codes, group.members.len());
-    let mut start = 0;
-    // Each round collects the lowest 64 bins from `start`, and finds where the next round starts.
-    while start < bins {
-        let (mut bits, mut next, mut index) = (0u64, bins, 0);
-        while index < rows.len() {
-            let bin = codes[rows[index] as usize * members + place] as usize - member.first;
-            bits |= ((bin >= start && bin < start + 64) as u64) << (bin % 64);
-            next = if bin >= start + 64 && bin < next { bin } else { next };
-            index += 1;
-        }
-        while bits != 0 {
-            filled.push(start + bits.trailing_zeros() as usize);
-            bits &= bits - 1;
-        }
-        start = if next == bins { bins } else { next - next % 64 };
-    }
-}
-
-#[inline]
-fn clear(cells: &mut [i64], width: usize, filled: &[usize]) {
-    if cells.len() <= 64 * filled.len() {
-        return cells.fill(0);
-    }
-    for bin in filled {
-        cells[bin * width..][..width].fill(0);
-    }
-}

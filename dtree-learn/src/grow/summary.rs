@@ -18,18 +18,34 @@ impl Summarizer {
         match &table.targets {
             Targets::Classes { classes, labels } => {
                 self.weights.resize(labels.len(), 0.0);
-                let counts = count(&mut self.weights, classes, weights, rows);
-                let weight = counts.iter().map(|class| class.1).sum();
-                let impurity = if counts.len() == 1 {
-                    0.0
-                } else {
-                    impurity(criterion, counts.iter().map(|class| class.1), weight)
-                };
-                Node { weight, impurity, outcome: Outcome::Classes(counts), split: None }
+                of_classes(count(&mut self.weights, classes, weights, rows), criterion)
             }
             Targets::Values(values) => average(values, weights, rows),
         }
     }
+}
+
+fn of_classes(counts: Vec<(u32, f64)>, criterion: Criterion) -> Node {
+    let weights = counts.iter().map(|class| class.1);
+    let weight = weights.clone().sum();
+    let impurity = if counts.len() == 1 { 0.0 } else { impurity(criterion, weights, weight) };
+    Node { weight, impurity, outcome: Outcome::Classes(counts), split: None }
+}
+
+/// The child that holds the parent's classes less its siblings'. Sums of weights are exact.
+pub(super) fn remainder(parent: &Node, siblings: &[Node], criterion: Criterion) -> Node {
+    let mut counts = parent.classes().to_vec();
+    for sibling in siblings {
+        let (all, mut at) = (counts.as_mut_slice(), 0);
+        for &(class, weight) in sibling.classes() {
+            while all[at].0 != class {
+                at += 1;
+            }
+            all[at].1 -= weight;
+        }
+    }
+    counts.retain(|class| class.1 > 0.0);
+    of_classes(counts, criterion)
 }
 
 fn count(totals: &mut [f64], classes: &[u32], weights: &[f64], rows: &[u32]) -> Vec<(u32, f64)> {

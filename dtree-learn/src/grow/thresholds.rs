@@ -6,7 +6,7 @@
 use super::bins::Member;
 use super::impurity::Measure;
 use super::presort::{CLASSES, Entry, MISSING_RANK, RANK_SHIFT, ROW_BITS, ROW_MASK};
-use super::split::{BinScratch, Cut, Proposal, Scan};
+use super::split::{Cut, Proposal, Scan};
 use crate::schema::Key;
 
 /// The best cut so far. It lies before the entry or bin at `position`.
@@ -162,17 +162,16 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         member: &Member,
         cells: &[i64],
-        scratch: &mut BinScratch,
+        filled: &[usize], left: &mut [i64],
         floor: f64,
     ) -> Option<Proposal> {
-        let (filled, left) = (&*scratch.filled, &mut *scratch.left);
-        let has_missing = filled[filled.len() - 1] == member.keys.len();
+        let has_missing = filled[filled.len() - 1] == member.missing_bin();
         let present = filled.len() - has_missing as usize;
         let mut choices = 0;
         let pass = |missing_left: bool, bar: f64| {
             left.fill(0);
             if missing_left {
-                self.shift(left, cells, member.keys.len(), 1);
+                self.shift(left, cells, member.missing_bin(), 1);
             }
             let (mut best, mut position) = (Best::above(bar), 1);
             while position < filled.len() - missing_left as usize {
@@ -187,7 +186,7 @@ impl<M: Measure> Scan<'_, M> {
             best
         };
         let proposal =
-            self.best_threshold(present, has_missing, floor, pass, |at| member.keys[filled[at]])?;
+            self.best_threshold(present, has_missing, floor, pass, |at| member.keys[filled[at] - member.first])?;
         Some(Proposal { choices, ..proposal })
     }
 }

@@ -70,18 +70,21 @@ impl Searcher<'_> {
     /// The best split for the children of the `old` one, which it swaps if that suits.
     fn best_split(&mut self, tree: &mut Tree, losses: &mut Losses, part: &Part, range: Range<usize>, old: &Split) -> Option<Split> {
         let (table, classes) = (self.table, self.table.schema.classes.len());
-        let (rows, mut largest) = (&part.rows[range.clone()], 0.0_f64);
-        for &row in rows {
-            let loss = |branch: usize| {
-                let leaf = tree.route_from(old.child(branch), |feature| table.key(row, feature)).0;
-                match &table.targets {
-                    Targets::Classes { classes: of_rows, .. } => losses.by_class[leaf * classes + of_rows[row as usize] as usize],
-                    Targets::Values(_) => row_loss(table, row, losses.predictions[leaf]),
+        let rows = &part.rows[range.clone()];
+        rows.iter().for_each(|&row| self.preferences[row as usize] = 0.0);
+        for (branch, sign) in [(0, -1.0), (1, 1.0)] {
+            let preferences = &mut self.preferences;
+            self.grower.descend(tree, old.child(branch), rows, |leaf, rows| {
+                let by_class = &losses.by_class[leaf.0 * classes..][..classes];
+                for &row in rows {
+                    preferences[row as usize] += sign * match &table.targets {
+                        Targets::Classes { classes, .. } => by_class[classes[row as usize] as usize],
+                        Targets::Values(_) => row_loss(table, row, losses.predictions[leaf.0]),
+                    };
                 }
-            };
-            self.preferences[row as usize] = loss(1) - loss(0);
-            largest = largest.max(self.preferences[row as usize].abs());
+            });
         }
+        let largest = rows.iter().map(|&row| self.preferences[row as usize].abs().to_bits()).max().map_or(0.0, f64::from_bits);
         let (split, is_reversed) = self.grower.choose_by_preference(part, range, &self.preferences, largest)?;
         if is_reversed {
             let [a, b] = [old.child(0).0, old.child(1).0];

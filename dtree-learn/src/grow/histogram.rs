@@ -1,0 +1,115 @@
+//! Counts a node's rows into the bins of one group of features.
+
+use super::Prepared;
+use super::bins::Group;
+use super::split::NodeTargets;
+use crate::data::Targets;
+
+#[derive(Default)]
+pub(super) struct Histogram {
+    /// By bin, and then by lane. All zero between nodes.
+    cells: Vec<i64>,
+    lanes: usize,
+    /// A bit for each bin that a small node fills. All zero between nodes.
+    marks: Vec<u64>,
+    /// The first `filled_count` are the bins that hold anything, ascending.
+    filled: Vec<usize>,
+    filled_count: usize,
+}
+
+impl Histogram {
+    pub(super) fn count(&mut self, group: &Group, rows: &[u32], data: &Prepared, node: &NodeTargets, of_residuals: bool) {
+        self.lanes = node.totals.len();
+        if self.cells.len() < group.bins * self.lanes || self.filled.len() <= group.bins {
+            self.cells.resize(self.cells.len().max(group.bins * self.lanes), 0);
+            self.filled.resize(self.filled.len().max(group.bins + 1), 0);
+            self.marks.resize(self.filled.len().div_ceil(64), 0);
+        }
+        let (cells, width) = (&mut *self.cells, self.lanes);
+        let (weights, lanes, residuals) = (&*data.weights, &*node.lanes, &*node.residuals);
+        let (mut index, weighted) = (0, !weights.is_empty());
+        while index < rows.len() {
+            let row = rows[index] as usize;
+            let weight = if weighted { weights[row] } else { 1 };
+            let mut rest = group.row(row);
+            match &data.table.targets {
+                Targets::Classes { classes, .. } if !of_residuals => {
+                    let lane = lanes[classes.as_slice()[row] as usize];
+                    while let [code, others @ ..] = rest {
+                        cells[*code as usize * width + lane] += weight;
+                        rest = others;
+                    }
+                }
+                _ => {
+                    let residual = residuals[row];
+                    while let [code, others @ ..] = rest {
+                        cells[*code as usize * 2 + 1] += residual;
+                        cells[*code as usize * 2] += weight;
+                        rest = others;
+                    }
+                }
+            }
+            index += 1;
+        }
+        if 2 * rows.len() * group.members.len() < group.bins * width {
+            self.list_by_rows(group, rows);
+        } else {
+            self.list_by_cells(group.bins);
+        }
+    }
+
+    fn list_by_cells(&mut self, bins: usize) {
+        let (cells, filled, mut count, mut bin) = (&*self.cells, &mut *self.filled, 0, 0);
+        while bin < bins {
+            let (mut cell, mut any) = (bin * self.lanes, 0);
+            while cell < (bin + 1) * self.lanes {
+                any |= cells[cell];
+                cell += 1;
+            }
+            filled[count] = bin;
+            count += (any != 0) as usize;
+            bin += 1;
+        }
+        self.filled_count = count;
+    }
+
+    fn list_by_rows(&mut self, group: &Group, rows: &[u32]) {
+        let (marks, filled, mut count, mut word) = (&mut *self.marks, &mut *self.filled, 0, 0);
+        for &row in rows {
+            let mut rest = group.row(row as usize);
+            while let [code, others @ ..] = rest {
+                marks[*code as usize / 64] |= 1 << (*code % 64);
+                rest = others;
+            }
+        }
+        while word * 64 < group.bins {
+            let mut bits = marks[word];
+            marks[word] = 0;
+            while bits != 0 {
+                filled[count] = word * 64 + bits.trailing_zeros() as usize;
+                (bits, count) = (bits & (bits - 1), count + 1);
+            }
+            word += 1;
+        }
+        self.filled_count = count;
+    }
+
+    /// The cells, and the bins that hold anything.
+    pub(super) fn filled(&self) -> (&[i64], &[usize]) {
+        (&self.cells, &self.filled[..self.filled_count])
+    }
+
+    pub(super) fn clear(&mut self) {
+        let (cells, filled) = (&mut *self.cells, &self.filled[..self.filled_count]);
+        let mut index = 0;
+        // Lane by lane, or the compiler would call `memset` for every short bin.
+        while index < self.lanes {
+            let mut rest = filled;
+            while let [bin, others @ ..] = rest {
+                cells[*bin * self.lanes + index] = 0;
+                rest = others;
+            }
+            index += 1;
+        }
+    }
+}

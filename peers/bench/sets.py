@@ -1,0 +1,103 @@
+"""The generated data sets, and what the benchmarks share."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification, make_friedman1
+
+from common.data import Array, Data
+from common.tools import ROOT, run, scratch
+
+# A smaller set trains in about a millisecond.
+LEAST_ROWS = 5_000
+UNLIMITED = 1000
+
+
+def generated(name: str, make: Callable[[], tuple[Array, Array]], digits: int = 6) -> Data:
+    path = scratch("generated") / f"{name}.csv"
+    if not path.exists():
+        x, y = make()
+        frame = pd.DataFrame(x).add_prefix("x").assign(y=y)
+        frame.to_csv(path.with_suffix(".part"), index=False, float_format=f"%.{digits}g")
+        path.with_suffix(".part").rename(path)
+    return Data(path)
+
+
+def continuous(thousands: int, features: int = 20, digits: int = 6) -> Data:
+    """Four classes, 12 informative features and 5% label noise."""
+    name = f"continuous_{thousands}k_x{features}" + ("_f64" if digits > 6 else "")
+    shape = {"n_informative": 12, "n_classes": 4, "flip_y": 0.05, "random_state": 0}
+    return generated(name, lambda: make_classification(thousands * 1000, features, **shape), digits)
+
+
+def friedman() -> Data:
+    return generated("friedman_20k_x10", lambda: make_friedman1(20_000, noise=1, random_state=0))
+
+
+def as_numbers(data: Data, rows: Array | slice = slice(None), name: str = "train") -> Path:
+    """The set for the peers that take neither text nor missing values."""
+    path = scratch("native") / f"{name}.csv"
+    x = np.nan_to_num(data.x, nan=np.nanmin(data.x) - 1)
+    pd.DataFrame(x[rows]).assign(y=data.y[rows]).to_csv(path, index=False)
+    return path
+
+
+def native_program() -> Path:
+    manifest, target = ROOT / "peers/native/Cargo.toml", scratch("native")
+    run("cargo", "build", "--release", "--manifest-path", manifest, "--target-dir", target)
+    return target / "release/dtree-peers"
+
+
+def figures(printed: str) -> dict[str, list[float]]:
+    """Reads lines of a name and some numbers."""
+    return {name: list(map(float, rest)) for name, *rest in map(str.split, printed.splitlines())}
+
+
+def native(*arguments: object) -> dict[str, list[float]]:
+    return figures(run(native_program(), *arguments, env={**os.environ, "RAYON_NUM_THREADS": "1"}))
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def best(measure: Callable[[], float], runs: int = 7) -> float:
+    """The least of up to so many measurements, which stop after three seconds."""
+    start, least = time.perf_counter(), measure()
+    for _ in range(runs - 1):
+        if time.perf_counter() < start + 3:
+            least = min(least, measure())
+    return least
+
+
+def peak_bytes(*command: object) -> int:
+    log = scratch("native") / "memory.txt"
+    run("/usr/bin/time", "--format=%M", "--output", log, *command)
+    return int(log.read_text()) * 1024
+
+
+def geometric_mean(ratios: list[float]) -> float:
+    return float(np.exp(np.mean(np.log(ratios))))
+
+
+def crate(name: str, source: str, more: str = "", file: str = "main.rs") -> Path:
+    """A package that depends on this checkout, with `more` at the end of its manifest."""
+    folder = scratch(f"crates/{name}/src").parent
+    package = f'[package]\nname = "{name}"\nedition = "2024"\n[workspace]\n'
+    (folder / "Cargo.toml").write_text(f"{package}[dependencies]\n{more}")
+    (folder / "src" / file).write_text(source)
+    return folder
+
+
+DEPENDENCY = f'dtree-ml = {{ path = "{ROOT}" }}\n'
+
+
+def cargo(folder: Path, *arguments: object, target: Path | None = None) -> str:
+    environment = {**os.environ, "CARGO_TARGET_DIR": str(target or scratch("crates/target"))}
+    return run("cargo", "--quiet", *arguments, cwd=folder, env=environment)
