@@ -15,7 +15,7 @@ const HELPER_LEAVES: usize = 16;
 /// A tree this small is left plain for its readers.
 const PLAIN_LEAVES: usize = 8;
 /// What a wrongly guessed branch costs, in tests.
-pub(super) const MISS_COST: f64 = 12.0;
+const MISS_COST: f64 = 40.0;
 const MOST_BRANCH_FREE_LEAVES: usize = 16;
 
 struct Emitter<'a> {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use dtree_learn::pack::{Form, Logic};
 use dtree_learn::schema::{FieldType, Key, Number, Schema};
+use dtree_runtime::batch::CHUNK;
 
 /// One of the keys that a row is turned into.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,9 +28,19 @@ pub(super) struct Lanes {
     pub bits: u64,
     pub slots: Vec<Slot>,
     pub masked: bool,
-    /// By the levels that they take: the weight of the training rows.
-    pub depths: Vec<f64>,
+    /// Whether some node leads back to an earlier level, so that a row can fall behind.
+    pub has_copies: bool,
+    pub levels: Vec<Level>,
     nodes: Vec<Node>,
+}
+
+/// The nodes that are so many tests from the root.
+#[derive(Clone, Copy)]
+pub(super) struct Level {
+    pub first: usize,
+    pub last: usize,
+    /// The weight of the training rows that end here.
+    pub ending: f64,
 }
 
 /// A decision, or what is left of it from one of its arms and words.
@@ -53,8 +64,8 @@ impl Lanes {
         let mut lanes = Self {
             bits,
             slots: Vec::new(),
-            masked: false,
-            depths: Vec::new(),
+            masked: false, has_copies: false,
+            levels: Vec::new(),
             nodes: vec![Node::default()],
         };
         let start = |decision| Step { decision, arm: 0, word: 0 };
@@ -62,9 +73,12 @@ impl Lanes {
         // A set that spans several words leads to one decision from several nodes, which are copies.
         let (mut placed, mut copies) = (HashMap::new(), Vec::new());
         while let Some((place, step, depth)) = pending.pop_front() {
+            lanes.levels.resize(depth + 1, Level { first: place, last: place, ending: 0.0 });
+            lanes.levels[depth].last = place;
             let first = *placed.entry((step.decision, step.arm, step.word)).or_insert(place);
             if first != place {
                 copies.push((place, first));
+lanes.has_copies = true;
                 continue;
             }
             let decision = &logic.decisions[step.decision];
@@ -88,8 +102,7 @@ impl Lanes {
                 Form::Answer(number) => {
                     lanes.nodes[place] =
                         Node { low: *number as Key, span: all, child: place, ..Node::default() };
-                    lanes.depths.resize(lanes.depths.len().max(depth + 1), 0.0);
-                    lanes.depths[depth] += decision.weight;
+                    lanes.levels[depth].ending += decision.weight;
                     continue;
                 }
                 &Form::Threshold { feature, key, missing_low, low, high } => {
@@ -152,20 +165,20 @@ impl Lanes {
         Some(lanes)
     }
 
-    pub(super) fn bytes(&self) -> Vec<u8> {
-        let (mut bytes, key) = (Vec::new(), self.bits as usize / 8);
-        for node in &self.nodes {
-            let slot = self.slots.partition_point(|&slot| Some(slot) < node.slot);
-            for (field, width) in [
-                (node.low, key),
-                (node.span, key),
-                (node.mask, key),
-                (slot as Key, key / 2),
-                (node.child as Key, key / 2),
-            ] {
-                bytes.extend_from_slice(&field.to_le_bytes()[..width]);
-            }
-        }
-        bytes
+    /// The kernel's arrays, by the names of its fields.
+    pub(super) fn arrays(&self) -> [(&'static str, Vec<u8>); 4] {
+        let array = |field: &dyn Fn(&Node) -> Key| {
+            let (mut bytes, width) = (Vec::new(), self.bits as usize / 8);
+            self.nodes.iter().for_each(|node| bytes.extend_from_slice(&field(node).to_le_bytes()[..width]));
+            bytes.resize(self.nodes.len().next_multiple_of(CHUNK) * width, 0);
+            bytes
+        };
+        let slot = |node: &Node| self.slots.partition_point(|&slot| Some(slot) < node.slot) as Key;
+        [
+            ("lows", array(&|node| node.low)),
+            ("spans", array(&|node| node.span)),
+            ("links", array(&|node| (node.child as Key) << (self.bits / 2) | slot(node))),
+            ("masks", if self.masked { array(&|node| node.mask) } else { Vec::new() }),
+        ]
     }
 }
