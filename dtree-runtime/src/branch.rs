@@ -97,11 +97,3 @@ pub const fn either<T: Copy>(test: bool, yes: T, no: T) -> T {
         no
     }
 }
-
-/// Marks a branch that few training rows took, so that the compiler moves it out of the way.
-#[inline(always)]
-pub const fn rarely() {
-    if SPECULATES {
-        core::hint::cold_path();
-    }
-}

@@ -73,7 +73,8 @@ def instructions(code: Path, data: Data, answers: Any) -> float:
     (folder / "rows.h").write_text(f"static const float rows[][{data.x.shape[1]}] = {{{values}}};\nstatic const int32_t answers[] = {{{listed}}};\n")
     placing = "-Wl,--entry=reset,--section-start=.vectors=0,-Ttext=0x100,--undefined=vectors"
     run(*GCC, "-O2", "-I.", placing, Path(__file__).with_name("board.c"), code, "-o", "timed.elf", cwd=folder)
-    run(*QEMU.split(), "-one-insn-per-tb", "-d", "exec,nochain", "-D", "trace.txt", "-kernel", "timed.elf", cwd=folder, timeout=120)
+    stepwise = "-singlestep" if "-singlestep" in run(QEMU.split()[0], "-help") else "-one-insn-per-tb"
+    run(*QEMU.split(), stepwise, "-d", "exec,nochain", "-D", "trace.txt", "-kernel", "timed.elf", cwd=folder, timeout=120)
     lines = (folder / "trace.txt").read_text().splitlines()
     return sum(line.startswith("Trace") and not line.endswith(" reset") for line in lines) / TIMED_ROWS
 
