@@ -21,7 +21,7 @@ QEMU = "qemu-system-arm -M microbit -nographic -semihosting-config enable=on,tar
 MANIFEST = """[lib]
 crate-type = ["staticlib"]
 [profile.release]
-opt-level = "{level}"
+opt-level = {level}
 lto = true
 panic = "abort"
 """
@@ -40,7 +40,7 @@ fn halt(_: &core::panic::PanicInfo) -> ! {{
 """
 
 
-def ours(data: Data, kind: str, layout: str, level: str = "s") -> Path:
+def ours(data: Data, kind: str, layout: str, level: str = '"s"') -> Path:
     source = LIBRARY.format(file=data.path.resolve(), depth=DEPTH, kind=kind, layout=layout)
     folder = sets.crate("flash", source, sets.DEPENDENCY + MANIFEST.format(level=level), "lib.rs")
     target = scratch("crates/target")

@@ -40,19 +40,39 @@ impl Schedule {
     fn cost(self, lanes: &Lanes) -> f64 {
         let (slots, together) = (lanes.slots.len() as f64, self.in_vectors + self.in_lanes);
         let chunks = |level: &Level| (level.last / CHUNK - level.first / CHUNK + 1) as f64;
-        let of_vectors = |level: &Level| VECTOR_COST + VECTOR_CHUNK_COST * chunks(level) + VECTOR_SLOT_COST * slots;
+        let of_vectors = |level: &Level| {
+            VECTOR_COST + VECTOR_CHUNK_COST * chunks(level) + VECTOR_SLOT_COST * slots
+        };
         let vectors: f64 = lanes.levels[..self.in_vectors].iter().map(of_vectors).sum();
         let shared = ROW_COST + SLOT_COST * slots + vectors + LEVEL_COST * self.in_lanes as f64;
-        let rest = |depth: usize| if together + 1 < lanes.levels.len() { DROP_COST + ROUND_COST * depth.saturating_sub(together).div_ceil(2) as f64 } else { 0.0 };
-        lanes.levels.iter().enumerate().map(|(depth, level)| level.ending * (shared + rest(depth))).sum()
+        let rest = |depth: usize| {
+            if together + 1 < lanes.levels.len() {
+                DROP_COST + ROUND_COST * depth.saturating_sub(together).div_ceil(2) as f64
+            } else {
+                0.0
+            }
+        };
+        lanes
+            .levels
+            .iter()
+            .enumerate()
+            .map(|(depth, level)| level.ending * (shared + rest(depth)))
+            .sum()
     }
 
     /// The cheapest with such levels in vectors; or none, if it is not clearly cheaper than `rival`.
     fn best(lanes: &Lanes, in_vectors: Range<usize>, rival: f64) -> Self {
         let depth = MOST_LEVELS.min(lanes.levels.len() - 1);
-        let all = in_vectors.flat_map(|in_vectors| (in_vectors.max(1)..=depth).map(move |together| Self { in_vectors, in_lanes: together - in_vectors }));
-        let cheapest = all.map(|schedule| (schedule.cost(lanes), schedule)).min_by(|a, b| a.0.total_cmp(&b.0));
-        cheapest.filter(|(cost, _)| *cost < rival * RIVAL_SHARE).map(|(_, schedule)| schedule).unwrap_or_default()
+        let all = in_vectors.flat_map(|in_vectors| {
+            (in_vectors.max(1)..=depth)
+                .map(move |together| Self { in_vectors, in_lanes: together - in_vectors })
+        });
+        let cheapest =
+            all.map(|schedule| (schedule.cost(lanes), schedule)).min_by(|a, b| a.0.total_cmp(&b.0));
+        cheapest
+            .filter(|(cost, _)| *cost < rival * RIVAL_SHARE)
+            .map(|(_, schedule)| schedule)
+            .unwrap_or_default()
     }
 }
 
@@ -93,28 +113,42 @@ fn slot_key(names: &Names, Slot { feature, word }: Slot, bits: u64) -> String {
 pub(super) fn write(out: &mut Writer, names: &Names, predict: &Function, layout: Layout) {
     let Function { output, logic, .. } = *predict;
     let root = &logic.decisions[logic.root];
-    let rival = if layout == Layout::Table { f64::INFINITY } else { branches::costs(logic)[logic.root].0 };
-    let fits = |lanes: &Lanes| (1..=MOST_KEY_BYTES).contains(&(lanes.slots.len() * lanes.bits as usize / 8));
+    let rival =
+        if layout == Layout::Table { f64::INFINITY } else { branches::costs(logic)[logic.root].0 };
+    let fits = |lanes: &Lanes| {
+        (1..=MOST_KEY_BYTES).contains(&(lanes.slots.len() * lanes.bits as usize / 8))
+    };
     let lanes = Lanes::of(logic, names.schema).filter(fits);
-    let schedules = |lanes: &Lanes| [0..1, 1..if lanes.bits == 32 { MOST_LEVELS } else { 0 }].map(|in_vectors| Schedule::best(lanes, in_vectors, rival));
-    let kernel = lanes.map(|lanes| (schedules(&lanes), lanes)).filter(|([portable, vectors], _)| portable.in_lanes + vectors.in_vectors > 0);
+    let schedules = |lanes: &Lanes| {
+        [0..1, 1..if lanes.bits == 32 { MOST_LEVELS } else { 0 }]
+            .map(|in_vectors| Schedule::best(lanes, in_vectors, rival))
+    };
+    let kernel = lanes
+        .map(|lanes| (schedules(&lanes), lanes))
+        .filter(|([portable, vectors], _)| portable.in_lanes + vectors.in_vectors > 0);
     let answers = predict.answers.unwrap_or_default();
     if kernel.is_some() || layout == Layout::Table && root.leaves > 1 {
         out.list(&format!("const ANSWERS: &[{output}; {}] = &[", answers.len()), answers, "];");
         code!(out, "");
     }
-    code!(out, "/// The answers of [`predict`] for many rows, faster.
+    code!(
+        out,
+        "/// The answers of [`predict`] for many rows, faster.
         ///
         /// # Panics
         /// If the slices differ in length.
         #[inline]
-        pub fn predict_batch(rows: &[Features], answers: &mut [{output}]) {{");
+        pub fn predict_batch(rows: &[Features], answers: &mut [{output}]) {{"
+    );
     let Some(([portable, vectors], lanes)) = kernel else {
         return code!(out, "rt::batch::each(rows, answers, predict);\n}}\n");
     };
     let (key, slots) = (format!("u{}", lanes.bits), lanes.slots.len());
-    let depth = if lanes.has_copies { "u32::MAX".into() } else { (lanes.levels.len() - 1).to_string() };
-    code!(out, "rt::batch::predict_all::<Model, {key}, {slots}>(rows, answers, predict);
+    let depth =
+        if lanes.has_copies { "u32::MAX".into() } else { (lanes.levels.len() - 1).to_string() };
+    code!(
+        out,
+        "rt::batch::predict_all::<Model, {key}, {slots}>(rows, answers, predict);
         }}
 
         impl rt::batch::Batch<{key}, {slots}> for Model {{
@@ -124,8 +158,17 @@ pub(super) fn write(out: &mut Writer, names: &Names, predict: &Function, layout:
             const KERNEL: rt::batch::Kernel = rt::batch::Kernel {{
                 depth: {depth},
                 portable_levels: {},
-                levels_after_vectors: {},", portable.in_lanes, vectors.in_lanes);
-    out.list("vector_levels: &[", lanes.levels[..vectors.in_vectors].iter().map(|level| format!("{:?}", (level.first / CHUNK, level.last / CHUNK))), "],");
+                levels_after_vectors: {},",
+        portable.in_lanes,
+        vectors.in_lanes
+    );
+    out.list(
+        "vector_levels: &[",
+        lanes.levels[..vectors.in_vectors]
+            .iter()
+            .map(|level| format!("{:?}", (level.first / CHUNK, level.last / CHUNK))),
+        "],",
+    );
     lanes.arrays().iter().for_each(|(field, bytes)| out.bytes(field, bytes));
     code!(out, "}};\n\n#[inline]\nfn keys(row: &Features) -> [{key}; {slots}] {{");
     out.list("[", lanes.slots.iter().map(|&slot| slot_key(names, slot, lanes.bits)), "]");

@@ -64,7 +64,8 @@ impl Lanes {
         let mut lanes = Self {
             bits,
             slots: Vec::new(),
-            masked: false, has_copies: false,
+            masked: false,
+            has_copies: false,
             levels: Vec::new(),
             nodes: vec![Node::default()],
         };
@@ -78,7 +79,7 @@ impl Lanes {
             let first = *placed.entry((step.decision, step.arm, step.word)).or_insert(place);
             if first != place {
                 copies.push((place, first));
-lanes.has_copies = true;
+                lanes.has_copies = true;
                 continue;
             }
             let decision = &logic.decisions[step.decision];
@@ -169,7 +170,9 @@ lanes.has_copies = true;
     pub(super) fn arrays(&self) -> [(&'static str, Vec<u8>); 4] {
         let array = |field: &dyn Fn(&Node) -> Key| {
             let (mut bytes, width) = (Vec::new(), self.bits as usize / 8);
-            self.nodes.iter().for_each(|node| bytes.extend_from_slice(&field(node).to_le_bytes()[..width]));
+            self.nodes
+                .iter()
+                .for_each(|node| bytes.extend_from_slice(&field(node).to_le_bytes()[..width]));
             bytes.resize(self.nodes.len().next_multiple_of(CHUNK) * width, 0);
             bytes
         };

@@ -40,7 +40,7 @@ const LEAVES_IN_BRANCHES: usize = 4_096;
 const MOST_LEAVES_IN_BRANCHES: usize = 100_000;
 
 /// The lints that data can set off in a file, though not in a macro's output.
-const FILE_LINTS: &str = "dead_code, unreachable_pub, clippy::approx_constant, clippy::enum_variant_names, \
+const FILE_LINTS: &str = "dead_code, unreachable_pub, clippy::approx_constant, clippy::cast_lossless, clippy::enum_variant_names, \
     clippy::excessive_precision, clippy::if_not_else, clippy::match_like_matches_macro, clippy::match_same_arms, \
     clippy::match_wildcard_for_single_variants, clippy::needless_bool, clippy::struct_excessive_bools, \
     clippy::struct_field_names, clippy::too_many_lines, clippy::trivially_copy_pass_by_ref, \

@@ -113,7 +113,7 @@ fn number_keys(sheet: &mut Sheet, column: usize, ty: &FieldType, purpose: Purpos
         let number = cells.number(row);
         let key = match ty {
             FieldType::Number(ty) if purpose == Purpose::Prediction => ty.key_to_route(number),
-FieldType::Number(ty) => ty.key(number),
+            FieldType::Number(ty) => ty.key(number),
             _ => NumberType::U8.key(number).filter(|&key| key <= 1),
         };
         let Some(key) = key else {

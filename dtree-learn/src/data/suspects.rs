@@ -33,7 +33,9 @@ fn unit(text: &str) -> Option<String> {
     let (before, number, after) =
         (text[..start].replace(['-', '+', ' '], ""), &text[start..end], text[end..].trim());
     let is_number = looks_numeric(number) || grouping_mark(number).is_some();
-    let fits = before.chars().all(|c| CURRENCIES.contains(c)) && after.chars().count() <= 8;
+    let fits = before.chars().all(|c| CURRENCIES.contains(c))
+        && after.chars().count() <= 8
+        && !after.starts_with(['.', ',']);
     Some(before + after).filter(|unit| is_number && fits && !unit.is_empty())
 }
 
@@ -75,7 +77,7 @@ pub(super) fn stray(sheet: &Sheet, column: usize, word: &Word) -> Error {
         "if this is a row of totals, delete it".into()
     } else if row == 0
         && word.count == 1
-        && sheet.columns.iter().all(|cells| cells.code(0) != NUMBER)
+        && sheet.columns.iter().all(|cells| cells.numbers.is_empty() || cells.code(0) != NUMBER)
     {
         "if this is a row of units or a second header, delete it".into()
     } else {

@@ -6,7 +6,7 @@ use super::suspects;
 use super::words::Words;
 use crate::Result;
 use crate::read::{Cells, Sheet};
-use crate::schema::{FieldType, NumberType, POWERS_OF_TEN};
+use crate::schema::{FieldType, NumberType};
 
 /// As many different numbers as a scale such as 1, 2, 3, `4+` may have.
 const SCALE_STEPS: usize = 10;
@@ -62,20 +62,10 @@ fn number_type(cells: &Cells) -> NumberType {
             _ => NumberType::I32,
         };
     }
-    // Below this size, `f32`s lie closer together than numbers with so many places do.
-    let safe = POWERS_OF_TEN.get(usize::from(cells.form.places)).map_or(0.0, |scale| 8e6 / scale);
-    while row < numbers.len() && f64::from_bits(numbers[row]).abs() < safe {
-        row += 1;
-    }
-    let values = || numbers[row..].iter().map(|&bits| f64::from_bits(bits));
-    let prints_back =
-        |value: f64| value.abs() < safe || format!("{:e}", value as f32).parse() == Ok(value);
+    let values = || numbers.iter().map(|&bits| f64::from_bits(bits));
+    let is_exact = |value: f64| f64::from(value as f32) == value;
+    let prints_back = |value: f64| zmij::Buffer::new().format(value as f32).parse() == Ok(value);
     // Either rule alone keeps different numbers apart. A mix would merge 0.1 with `0.1f32 as f64`.
-    let all_exact = || {
-        numbers
-            .iter()
-            .map(|&bits| f64::from_bits(bits))
-            .all(|value| f64::from(value as f32) == value)
-    };
-    if all_exact() || values().all(prints_back) { NumberType::F32 } else { NumberType::F64 }
+    let survives = !cells.form.long || values().all(is_exact) || values().all(prints_back);
+    if survives { NumberType::F32 } else { NumberType::F64 }
 }

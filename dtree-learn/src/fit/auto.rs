@@ -27,7 +27,12 @@ pub(super) fn choose(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Resu
             Some(step) => step.error,
             None => error(fitter, &sample, recipe)?,
         };
-        candidates.push(Candidate { recipe: recipe.to_string(), error, leaves: fit.tree.leaves(), chosen: false });
+        candidates.push(Candidate {
+            recipe: recipe.to_string(),
+            error,
+            leaves: fit.tree.leaves(),
+            chosen: false,
+        });
         fits.push(fit);
     }
     let least = candidates.iter().map(|candidate| candidate.error).fold(f64::INFINITY, f64::min);

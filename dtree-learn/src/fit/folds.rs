@@ -46,7 +46,9 @@ impl Folds {
     /// Deals a small sample several times over, since one deal's luck would sway a choice.
     pub(crate) fn for_choosing(data: &Prepared, sample: &Sample, recipe: &Recipe) -> Self {
         let deals = (ROWS_FOR_ONE_DEAL / sample.rows.len()).clamp(1, MOST_DEALS);
-        let deal = |round: usize| Self::deal(data, sample, recipe.folds, recipe.seed ^ (round as u64) << 32).0;
+        let deal = |round: usize| {
+            Self::deal(data, sample, recipe.folds, recipe.seed ^ (round as u64) << 32).0
+        };
         Self((0..deals).flat_map(deal).collect())
     }
 

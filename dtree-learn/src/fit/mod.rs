@@ -76,16 +76,29 @@ impl Fitter<'_> {
     fn optimized(self, sample: Sample, recipe: &Recipe, effort: f64) -> Result<Fit> {
         let rules = &recipe.rules;
         let by_depth = 2usize.saturating_pow(rules.max_depth.min(64) as u32);
-        let mut leaves = rules.max_leaves.unwrap_or(usize::MAX).min(by_depth).min(sample.rows.len());
+        let mut leaves =
+            rules.max_leaves.unwrap_or(usize::MAX).min(by_depth).min(sample.rows.len());
         if let Some(bytes) = recipe.max_bytes {
-            leaves = self.within_bytes(grow(self.data, sample.clone(), rules, self.crew)?, bytes).leaves();
+            leaves = self
+                .within_bytes(grow(self.data, sample.clone(), rules, self.crew)?, bytes)
+                .leaves();
         }
         if recipe.pruning != Pruning::None {
-            let rules = Rules { max_leaves: Some(4 * leaves), max_depth: usize::MAX, ..rules.clone() };
-            leaves = leaves.min((search::knob("G", 1.0) * self.pruned(sample.clone(), &Recipe { rules, ..recipe.clone() })?.tree.leaves() as f64) as usize);
+            let rules =
+                Rules { max_leaves: Some(4 * leaves), max_depth: usize::MAX, ..rules.clone() };
+            leaves = leaves.min(
+                self.pruned(sample.clone(), &Recipe { rules, ..recipe.clone() })?.tree.leaves(),
+            );
         }
-        let tree = search::optimize(self.data, &sample, rules, leaves, effort, recipe.seed, self.crew);
-        Ok(Fit { tree, recipe: recipe.clone(), alpha: 0.0, steps: Vec::new(), candidates: Vec::new() })
+        let tree =
+            search::optimize(self.data, &sample, rules, leaves, effort, recipe.seed, self.crew);
+        Ok(Fit {
+            tree,
+            recipe: recipe.clone(),
+            alpha: 0.0,
+            steps: Vec::new(),
+            candidates: Vec::new(),
+        })
     }
 
     fn pruned(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {

@@ -38,7 +38,8 @@ impl Recipe {
     /// that names no algorithm and no pruning.
     pub(crate) fn all(settings: &Settings, task: Task, rows: usize) -> Vec<Self> {
         let named = Self::new(settings, task, rows);
-        let is_open = settings.algo.is_none() && !settings.names_pruning() && named.pruning != Pruning::None;
+        let is_open =
+            settings.algo.is_none() && !settings.names_pruning() && named.pruning != Pruning::None;
         if !is_open && settings.algo != Some(Algo::Auto) {
             return vec![named];
         }
@@ -49,22 +50,30 @@ impl Recipe {
             Self::new(&settings, task, rows)
         };
         let cart = |criterion| variant(&|settings| _ = settings.criterion.get_or_insert(criterion));
-        let c45_by_gain = |confidence| variant(&|settings| {
-            (settings.algo, settings.criterion) = (Some(Algo::C45), Some(Criterion::Entropy));
-            (settings.split, settings.confidence) = (Some(SplitShape::Subset), Some(confidence));
-            settings.min_leaf.get_or_insert(1);
-        });
+        let c45_by_gain = |confidence| {
+            variant(&|settings| {
+                (settings.algo, settings.criterion) = (Some(Algo::C45), Some(Criterion::Entropy));
+                (settings.split, settings.confidence) =
+                    (Some(SplitShape::Subset), Some(confidence));
+                settings.min_leaf.get_or_insert(1);
+            })
+        };
         match task {
             // Noisy amounts want large leaves, and exact ones, such as a calibration, small ones.
             Task::Regression if settings.min_leaf.is_none() && named.effort.is_none() => {
                 [1, 12].map(|rows| variant(&|settings| settings.min_leaf = Some(rows))).into()
             }
             Task::Regression => vec![cart(Criterion::SquaredError)],
-            Task::Classification if is_open || rows < ROWS_TO_CROSS_VALIDATE => vec![cart(Criterion::Entropy)],
+            Task::Classification if is_open || rows < ROWS_TO_CROSS_VALIDATE => {
+                vec![cart(Criterion::Entropy)]
+            }
             Task::Classification => vec![
                 variant(&|settings| settings.algo = Some(Algo::C45)),
                 c45_by_gain(0.01),
-                variant(&|settings| (settings.criterion, settings.confidence) = (Some(Criterion::Entropy), Some(0.1))),
+                variant(&|settings| {
+                    (settings.criterion, settings.confidence) =
+                        (Some(Criterion::Entropy), Some(0.1))
+                }),
             ],
         }
     }
@@ -129,7 +138,7 @@ impl fmt::Display for Recipe {
             write!(f, ", {} splits", self.rules.shape.word().replace('_', "-"))?;
         }
         if self.rules.min_leaf != if self.rules.quinlan { 2.0 } else { 1.0 } {
- write!(f, ", min_leaf {}", self.rules.min_leaf)?;
+            write!(f, ", min_leaf {}", self.rules.min_leaf)?;
         }
         if self.effort.is_some() {
             write!(f, ", optimised")?;

@@ -23,7 +23,8 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         member: &Member,
         cells: &[i64],
-        filled: &[usize], left: &mut [i64],
+        filled: &[usize],
+        left: &mut [i64],
         floor: f64,
     ) -> Option<Proposal> {
         let missing_bin = filled.last().copied().filter(|&bin| bin == member.missing_bin());
@@ -210,8 +211,7 @@ impl<M: Measure> Scan<'_, M> {
         }
         let large = sizes.iter().filter(|&&size| size >= self.min_side).count();
         (score > floor && large >= if self.rules.quinlan { 2 } else { sizes.len() }).then(|| {
-            let categories =
-                filled.iter().filter_map(|&bin| member.key(bin)).collect();
+            let categories = filled.iter().filter_map(|&bin| member.key(bin)).collect();
             Proposal { score, left: sizes[0], cut: Cut::Each { categories, sizes }, choices: 0 }
         })
     }

@@ -57,7 +57,10 @@ impl Grower<'_> {
         self.propose_by_preference(part, range.clone(), preference, largest);
         let split = self.choice(self.best_by_score()?.0)?.split;
         let column = &self.data.table.rows.columns[split.feature];
-        let lean = |&row: &u32| self.targets.residuals[row as usize] * if split.branch(column.get(row as usize)) == Some(0) { 1 } else { -1 };
+        let lean = |&row: &u32| {
+            self.targets.residuals[row as usize]
+                * if split.branch(column.get(row as usize)) == Some(0) { 1 } else { -1 }
+        };
         let is_reversed = part.rows[range].iter().map(lean).sum::<i64>() < 0;
         Some((split, is_reversed))
     }
@@ -85,15 +88,18 @@ impl Grower<'_> {
 
     /// For gain ratio and for C4.5, where the best score need not be the best split.
     fn best_by_merit(&self) -> Option<(usize, f64)> {
-        let (quinlan, by_ratio) = (self.rules.quinlan, self.rules.criterion == Criterion::GainRatio);
+        let (quinlan, by_ratio) =
+            (self.rules.quinlan, self.rules.criterion == Criterion::GainRatio);
         let open = self.proposed().filter(|(_, proposal)| {
             !quinlan || proposal.choices == 0 || self.gain(proposal) > 1e-6
         });
         let least_gain = if quinlan { self.average_gain(open.clone())? - 1e-3 } else { 0.0 };
         let margin = if quinlan { 1e-6 } else { 1e-12 };
-        let merits = open
-            .filter(|(_, proposal)| self.gain(proposal) >= least_gain)
-            .map(|(feature, proposal)| (feature, if by_ratio { self.ratio(proposal) } else { self.gain(proposal) }));
+        let merits = open.filter(|(_, proposal)| self.gain(proposal) >= least_gain).map(
+            |(feature, proposal)| {
+                (feature, if by_ratio { self.ratio(proposal) } else { self.gain(proposal) })
+            },
+        );
         merits
             .reduce(|best, next| if next.1 > best.1 + margin { next } else { best })
             .filter(|best| !quinlan || best.1 > margin)

@@ -18,7 +18,14 @@ pub(super) struct Histogram {
 }
 
 impl Histogram {
-    pub(super) fn count(&mut self, group: &Group, rows: &[u32], data: &Prepared, node: &NodeTargets, of_residuals: bool) {
+    pub(super) fn count(
+        &mut self,
+        group: &Group,
+        rows: &[u32],
+        data: &Prepared,
+        node: &NodeTargets,
+        of_residuals: bool,
+    ) {
         self.lanes = node.totals.len();
         if self.cells.len() < group.bins * self.lanes || self.filled.len() <= group.bins {
             self.cells.resize(self.cells.len().max(group.bins * self.lanes), 0);

@@ -76,15 +76,27 @@ impl<'a> Grower<'a> {
     }
 
     /// Adds a leaf for each of a parent's ranges of the rows to the nodes, which hold the parent.
-    pub(crate) fn summarize_children(&mut self, nodes: &mut Vec<Node>, parent: NodeId, rows: &[u32], ranges: &[Range<usize>]) {
+    pub(crate) fn summarize_children(
+        &mut self,
+        nodes: &mut Vec<Node>,
+        parent: NodeId,
+        rows: &[u32],
+        ranges: &[Range<usize>],
+    ) {
         let first = nodes.len();
         let has_classes = !nodes[parent.0].classes().is_empty();
-        let largest = (0..ranges.len()).max_by_key(|&branch| ranges[branch].len()).filter(|_| has_classes);
+        let largest =
+            (0..ranges.len()).max_by_key(|&branch| ranges[branch].len()).filter(|_| has_classes);
         for (branch, range) in ranges.iter().enumerate() {
-            nodes.push(if largest == Some(branch) { Node::EMPTY } else { self.summarize(&rows[range.clone()]) });
+            nodes.push(if largest == Some(branch) {
+                Node::EMPTY
+            } else {
+                self.summarize(&rows[range.clone()])
+            });
         }
         if let Some(branch) = largest {
-            nodes[first + branch] = summary::remainder(&nodes[parent.0], &nodes[first..], self.rules.criterion);
+            nodes[first + branch] =
+                summary::remainder(&nodes[parent.0], &nodes[first..], self.rules.criterion);
         }
     }
 

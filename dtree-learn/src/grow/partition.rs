@@ -104,12 +104,19 @@ impl Grower<'_> {
 
     /// Hands over each leaf below `root` with those of the rows that reach it. A node at a time is
     /// several times faster than a row at a time, whose branches the processor cannot guess.
-    pub(crate) fn descend(&mut self, tree: &Tree, root: NodeId, rows: &[u32], mut each: impl FnMut(NodeId, &[u32])) {
+    pub(crate) fn descend(
+        &mut self,
+        tree: &Tree,
+        root: NodeId,
+        rows: &[u32],
+        mut each: impl FnMut(NodeId, &[u32]),
+    ) {
         let mut part = Part { rows: &mut rows.to_vec(), sorted: Vec::new() };
         let mut pending = vec![(root, 0..rows.len())];
         while let Some((id, range)) = pending.pop() {
             match &tree[id].split {
-                Some(split) => pending.extend(tree[id].children().zip(self.divide_rows(&mut part, range, split))),
+                Some(split) => pending
+                    .extend(tree[id].children().zip(self.divide_rows(&mut part, range, split))),
                 None => each(id, &part.rows[range]),
             }
         }

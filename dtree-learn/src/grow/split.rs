@@ -141,7 +141,12 @@ impl Grower<'_> {
                 SquaredError,
                 part,
                 range,
-                every, Scale { per_gain, tolerance: 1e-12 * node.impurity * per_gain, impurity: node.impurity }
+                every,
+                Scale {
+                    per_gain,
+                    tolerance: 1e-12 * node.impurity * per_gain,
+                    impurity: node.impurity,
+                },
             );
         }
         targets.set_classes(data, node, total);
@@ -169,7 +174,13 @@ impl Grower<'_> {
             self.run(Gini, part, range, every, scale(weight, noise * weight));
         } else {
             let factor = scale_for(weight * weight, 62);
-self.run(ScaledGini(factor), part, range, every, scale(factor * weight, noise * factor * weight));
+            self.run(
+                ScaledGini(factor),
+                part,
+                range,
+                every,
+                scale(factor * weight, noise * factor * weight),
+            );
         }
     }
 
@@ -186,7 +197,13 @@ self.run(ScaledGini(factor), part, range, every, scale(factor * weight, noise * 
         self.targets
             .set_residuals(self.data, &part.rows[range.clone()], |row| preference[row] * scale);
         let per_gain = scale * self.targets.weight as f64;
-        self.run(Preference, part, range, false, Scale { per_gain, tolerance: 1e-12 * largest * per_gain, impurity: f64::INFINITY });
+        self.run(
+            Preference,
+            part,
+            range,
+            false,
+            Scale { per_gain, tolerance: 1e-12 * largest * per_gain, impurity: f64::INFINITY },
+        );
     }
 
     fn run<M: Measure>(
@@ -195,7 +212,8 @@ self.run(ScaledGini(factor), part, range, every, scale(factor * weight, noise * 
         part: &Part,
         range: Range<usize>,
         every: bool,
-        Scale { per_gain, tolerance, impurity }: Scale) {
+        Scale { per_gain, tolerance, impurity }: Scale,
+    ) {
         let (data, rules, node) = (self.data, &self.rules, &mut self.targets);
         let sum = if M::RESIDUALS {
             node.totals[1]
@@ -356,4 +374,3 @@ impl<M: Measure> Scan<'_, M> {
         (above / below, weight)
     }
 }
-

@@ -162,7 +162,8 @@ impl<M: Measure> Scan<'_, M> {
         &self,
         member: &Member,
         cells: &[i64],
-        filled: &[usize], left: &mut [i64],
+        filled: &[usize],
+        left: &mut [i64],
         floor: f64,
     ) -> Option<Proposal> {
         let has_missing = filled[filled.len() - 1] == member.missing_bin();
@@ -185,8 +186,9 @@ impl<M: Measure> Scan<'_, M> {
             }
             best
         };
-        let proposal =
-            self.best_threshold(present, has_missing, floor, pass, |at| member.keys[filled[at] - member.first])?;
+        let proposal = self.best_threshold(present, has_missing, floor, pass, |at| {
+            member.keys[filled[at] - member.first]
+        })?;
         Some(Proposal { choices, ..proposal })
     }
 }

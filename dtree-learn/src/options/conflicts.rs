@@ -57,7 +57,10 @@ fn ranges(settings: &Settings) -> Result<()> {
 fn combinations(settings: &Settings) -> Result<()> {
     let algo = settings.algo.unwrap_or(Algo::Cart);
     refuse(
-        algo == Algo::C45 && settings.criterion.is_some_and(|c| !matches!(c, Criterion::GainRatio | Criterion::Entropy)),
+        algo == Algo::C45
+            && settings
+                .criterion
+                .is_some_and(|c| !matches!(c, Criterion::GainRatio | Criterion::Entropy)),
         "criterion",
         "must be \"gain_ratio\" or \"entropy\" in c45; for another, use `algo = \"cart\"`",
     )?;

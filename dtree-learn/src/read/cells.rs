@@ -1,5 +1,5 @@
 use super::labels::Labels;
-use super::number::{Mark, Marks, Scanned, scan, scan_slowly};
+use super::number::{Mark, Marks, SHORT, Scanned, scan, scan_slowly};
 use crate::limits;
 use crate::options::Settings;
 use crate::schema::Number;
@@ -24,8 +24,8 @@ pub(crate) enum Mode {
 pub(crate) struct Form {
     /// Some number has a mark or an exponent, so all are stored as `f64`.
     pub decimal: bool,
-    /// The most digits after a mark, or `u8::MAX` if that is not known.
-    pub places: u8,
+    /// Some number has so many digits that an `f32` may not hold it.
+    pub long: bool,
     pub negative: bool,
     pub above_i64: bool,
     /// Whole numbers that no 64-bit type holds, so they are stored as `f64`.
@@ -111,6 +111,7 @@ impl Cells {
         let bits = match number {
             Scanned::Whole { magnitude, negative, padded } => {
                 self.form.padded |= padded;
+                self.form.long |= magnitude >= SHORT;
                 if negative || magnitude > i64::MAX as u64 {
                     self.widen(negative, magnitude);
                 }
@@ -124,17 +125,15 @@ impl Cells {
             }
             Scanned::Huge(value) => {
                 self.store_floats();
-                (self.form.huge, self.form.places) = (true, u8::MAX);
+                (self.form.huge, self.form.long) = (true, true);
                 value.to_bits()
             }
-            Scanned::Decimal { value, mark, places, could_group } => {
+            Scanned::Decimal { value, mark, is_short, could_group } => {
                 if !self.form.decimal {
                     self.store_floats();
                     self.form.decimal = true;
                 }
-                if places > self.form.places {
-                    self.form.places = places;
-                }
+                self.form.long |= !is_short;
                 match mark {
                     b'.' => self.form.point.note(row, could_group),
                     b',' => self.form.comma.note(row, could_group),

@@ -146,7 +146,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// Every key, each new one placed before the known key that follows it in its record, and the
+    /// Every key, each new one placed after the key that precedes it in its record, and the
     /// last key of the first record, if no record has another key after that one.
     fn columns(&self, records: &[&'a RawValue]) -> Result<(Vec<String>, Option<String>)> {
         let (mut names, mut known) = (Vec::<String>::new(), std::collections::HashSet::new());
@@ -162,9 +162,10 @@ impl<'a> Json<'a> {
                 if known.contains(key) {
                     continue;
                 }
-                let next = keys[index..].iter().find(|key| known.contains(**key));
-                let place = next.and_then(|next| names.iter().position(|name| name == *next));
-                names.insert(place.unwrap_or(names.len()), key.clone());
+                let before = index
+                    .checked_sub(1)
+                    .and_then(|before| names.iter().rposition(|name| name == keys[before]));
+                names.insert(before.map_or(0, |before| before + 1), key.clone());
                 known.insert(key.clone());
             }
             if names.len() > limits::COLUMNS {

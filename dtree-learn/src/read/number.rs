@@ -3,6 +3,10 @@
 use super::cells::unquoted;
 use crate::schema::POWERS_OF_TEN;
 
+/// A number whose digits, without the mark, are less than this survives the trip through `f32`:
+/// floats lie closer together there than numbers of so many places do.
+pub(super) const SHORT: u64 = 8_000_000;
+
 /// The two bytes that may be a decimal mark. They are the same once `decimal` is given.
 #[derive(Clone, Copy)]
 pub(super) struct Marks(u8, u8);
@@ -44,7 +48,7 @@ pub(super) enum Scanned {
     Decimal {
         value: f64,
         mark: u8,
-        places: u8,
+        is_short: bool,
         could_group: bool,
     },
     Other,
@@ -97,7 +101,7 @@ pub(super) fn scan(bytes: &[u8], start: usize, end: usize, marks: Marks) -> Scan
     Scanned::Decimal {
         value: if negative { -value } else { value },
         mark: bytes[mark_at],
-        places: places as u8,
+        is_short: magnitude < SHORT,
         could_group: places == 3 && !zero_first && matches!(mark_at - first, 1..=3),
     }
 }
@@ -111,7 +115,12 @@ pub(super) fn scan_slowly(cell: &[u8], marks: Marks) -> Scanned {
             None => return whole(text, value),
             Some(b'.') if marks.0 != b'.' => {}
             Some(&mark) => {
-                return Scanned::Decimal { value, mark, places: u8::MAX, could_group: false };
+                return Scanned::Decimal {
+                    value,
+                    mark,
+                    is_short: is_short(text, value),
+                    could_group: false,
+                };
             }
         }
     }
@@ -125,14 +134,26 @@ pub(super) fn scan_slowly(cell: &[u8], marks: Marks) -> Scanned {
         },
         tidy if marks.1 == b',' && tidy.contains(',') => {
             match tidy.replacen(',', ".", 1).parse::<f64>() {
-                Ok(value) if value.is_finite() => {
-                    Scanned::Decimal { value, mark: b',', places: u8::MAX, could_group: false }
-                }
+                Ok(value) if value.is_finite() => Scanned::Decimal {
+                    value,
+                    mark: b',',
+                    is_short: is_short(text, value),
+                    could_group: false,
+                },
                 _ => Scanned::Other,
             }
         }
         _ => Scanned::Other,
     }
+}
+
+/// The same as having digits below [`SHORT`], for a number in any form.
+fn is_short(text: &str, value: f64) -> bool {
+    let digits =
+        || text.bytes().take_while(|byte| !matches!(byte, b'e' | b'E')).filter(u8::is_ascii_digit);
+    text.len() < 16
+        && digits().skip_while(|&digit| digit == b'0').count() <= 6
+        && (value as f32).is_normal()
 }
 
 fn whole(text: &str, value: f64) -> Scanned {

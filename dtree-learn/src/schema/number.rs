@@ -110,7 +110,9 @@ impl NumberType {
     /// The key that takes the number's way through any tree. An integer type holds no 42.5, but
     /// against whole thresholds it compares exactly as 43 does.
     pub(crate) fn key_to_route(self, number: Number) -> Option<Key> {
-        self.key(number).or_else(|| self.key(Number::F64(number.to_f64().ceil())).filter(|_| number.to_f64().fract() != 0.0))
+        self.key(number).or_else(|| {
+            self.key(Number::F64(number.to_f64().ceil())).filter(|_| number.to_f64().fract() != 0.0)
+        })
     }
 
     /// The key of the number written as this text, which must be finite.
@@ -134,7 +136,7 @@ impl NumberType {
         let (middle, size) = (a.midpoint(b), a.abs().max(b.abs()));
         // Halfway between the floats nearest 1.9 and 3.0 is 2.4499999, where people mean 2.45.
         let tidy = round_to_digits(middle, size, digits)
-            .filter(|tidy| (tidy - middle).abs() <= size * epsilon / 2.0);
+            .filter(|tidy| (tidy - middle).abs() <= size * epsilon);
         let inside =
             |value: f64| self.key(Number::F64(value)).filter(|key| (low..high).contains(key));
         tidy.and_then(inside).or_else(|| inside(middle)).unwrap_or(low)

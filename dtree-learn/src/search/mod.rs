@@ -15,12 +15,11 @@ use crate::random::{Random, mix};
 use crate::tree::{Node, Tree};
 use crate::{Criterion, Table};
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 { std::env::var(name).map_or(default, |v| v.parse().unwrap()) }
 /// Trees in the first round, at an effort of 1.
 const STARTS: f64 = 8.0;
 /// The weight of the Brier score beside the count of errors. Errors alone are flat and noisy: they
 /// cannot tell a clean leaf from a barely right one.
-static SMOOTHING: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| knob("SM", 0.1));
+const SMOOTHING: f64 = 0.1;
 
 /// One tree's search.
 struct Searcher<'a> {
@@ -36,17 +35,32 @@ struct Searcher<'a> {
 /// What a node costs as a leaf.
 fn leaf_cost(node: &Node) -> f64 {
     let squares: f64 = node.classes().iter().map(|class| class.1 * class.1).sum();
-    node.loss() + if squares > 0.0 { *SMOOTHING * (node.weight - squares / node.weight) } else { 0.0 }
+    node.loss()
+        + if squares > 0.0 { SMOOTHING * (node.weight - squares / node.weight) } else { 0.0 }
 }
 
 fn cost(tree: &Tree) -> f64 {
     tree.nodes.iter().filter(|node| node.split.is_none()).map(leaf_cost).sum()
 }
 
+/// Whether the rival costs less by more than rounding.
+fn is_better(rival: &Tree, own: &Tree) -> bool {
+    cost(rival) < cost(own) * (1.0 - 1e-9)
+}
+
 /// The best tree that the search finds with so many leaves, within the rules' depth.
-pub(crate) fn optimize(data: &Prepared, sample: &Sample, rules: &Rules, leaves: usize, effort: f64, seed: u64, crew: Crew) -> Tree {
+pub(crate) fn optimize(
+    data: &Prepared,
+    sample: &Sample,
+    rules: &Rules,
+    leaves: usize,
+    effort: f64,
+    seed: u64,
+    crew: Crew,
+) -> Tree {
     let starts = (STARTS * effort).ceil() as u64;
-    let mut field: Vec<_> = (0..starts).map(|start| (Random(mix(seed) ^ start), start == 0, None::<Tree>)).collect();
+    let mut field: Vec<_> =
+        (0..starts).map(|start| (Random(mix(seed) ^ start), start == 0, None::<Tree>)).collect();
     let mut sweeps = 1;
     loop {
         field = crew.map(field, |(random, is_greedy, tree)| {
@@ -59,7 +73,8 @@ pub(crate) fn optimize(data: &Prepared, sample: &Sample, rules: &Rules, leaves: 
             }
             (searcher.random, is_greedy, Some(tree))
         });
-        let rank = |tree: &Option<Tree>| tree.as_ref().map(|tree| (cost(tree).to_bits(), tree.leaves()));
+        let rank =
+            |tree: &Option<Tree>| tree.as_ref().map(|tree| (cost(tree).to_bits(), tree.leaves()));
         field.sort_by_cached_key(|entry| rank(&entry.2));
         if field.len() <= 2 {
             break;
@@ -69,19 +84,28 @@ pub(crate) fn optimize(data: &Prepared, sample: &Sample, rules: &Rules, leaves: 
     }
     let tree = field.swap_remove(0).2.expect("a round gives each entry a tree");
     // Subtrees were grown by either criterion, and the model's impurities must be of one.
-    crate::prune::recount::Recounter::new(data.table, rules.criterion).tree(tree, &mut sample.rows.clone())
+    crate::prune::recount::Recounter::new(data.table, rules.criterion)
+        .tree(tree, &mut sample.rows.clone())
 }
 
 impl<'a> Searcher<'a> {
     fn new(data: &'a Prepared, rules: &Rules, random: Random) -> Self {
         let rows = data.table.rows.len();
-        Self { table: data.table, grower: Grower::new(data, rules, 1), random, max_depth: rules.max_depth, preferences: vec![0.0; rows], marks: vec![false; rows] }
+        Self {
+            table: data.table,
+            grower: Grower::new(data, rules, 1),
+            random,
+            max_depth: rules.max_depth,
+            preferences: vec![0.0; rows],
+            marks: vec![false; rows],
+        }
     }
 
     /// Sets the rules for growing so many leaves below a node at this depth.
     fn allow(&mut self, leaves: usize, depth: usize) {
         let rules = &mut self.grower.rules;
-        (rules.max_leaves, rules.max_depth) = (Some(leaves), self.max_depth.min(crate::limits::DEPTH) - depth);
+        (rules.max_leaves, rules.max_depth) =
+            (Some(leaves), self.max_depth.min(crate::limits::DEPTH) - depth);
         if rules.criterion != Criterion::SquaredError {
             rules.criterion = [Criterion::Entropy, Criterion::Gini][self.random.below(2)];
         }

@@ -5,11 +5,13 @@
 
 use std::ops::Range;
 
-use super::{SMOOTHING, Searcher, cost, knob};
+use super::{SMOOTHING, Searcher, is_better};
 use crate::data::Targets;
 use crate::grow::{Part, Sample};
 use crate::prune::held_out::{predictions, row_loss};
 use crate::tree::{Node, NodeId, Split, Tree};
+
+const MOST_PASSES: usize = 3;
 
 /// What a row loses in each leaf, as the leaves stood when a pass began.
 struct Losses {
@@ -22,10 +24,18 @@ impl Losses {
     fn of(tree: &Tree, classes: usize) -> Self {
         let predictions = predictions(tree);
         let mut by_class = vec![0.0; classes * tree.nodes.len()];
-        for ((node, losses), &predicted) in tree.nodes.iter().zip(by_class.chunks_mut(classes.max(1))).zip(&predictions) {
-            let shares = node.classes().iter().map(|&(class, weight)| (class as usize, weight / node.weight));
-            losses.fill(1.0 + *SMOOTHING * (1.0 + shares.clone().map(|(_, share)| share * share).sum::<f64>()));
-            shares.for_each(|(class, share)| losses[class] -= 2.0 * *SMOOTHING * share);
+        for ((node, losses), &predicted) in
+            tree.nodes.iter().zip(by_class.chunks_mut(classes.max(1))).zip(&predictions)
+        {
+            let shares = node
+                .classes()
+                .iter()
+                .map(|&(class, weight)| (class as usize, weight / node.weight));
+            losses.fill(
+                1.0 + SMOOTHING
+                    * (1.0 + shares.clone().map(|(_, share)| share * share).sum::<f64>()),
+            );
+            shares.for_each(|(class, share)| losses[class] -= 2.0 * SMOOTHING * share);
             losses[predicted as usize] -= 1.0;
         }
         Self { predictions, by_class }
@@ -36,9 +46,9 @@ impl Searcher<'_> {
     /// Passes over the tree until it stops improving. Every leaf of the result obeys `min_leaf`.
     pub(super) fn refit(&mut self, tree: Tree, sample: &Sample) -> Tree {
         let mut best = self.pass(tree, sample);
-        for _ in 1..knob("PASS", 3.0) as usize {
+        for _ in 1..MOST_PASSES {
             let next = self.pass(best.clone(), sample);
-            if cost(&next) >= cost(&best) * (1.0 - 1e-9) {
+            if !is_better(&next, &best) {
                 break;
             }
             best = next;
@@ -54,7 +64,9 @@ impl Searcher<'_> {
         while let Some((id, range)) = pending.pop() {
             let node = self.grower.summarize(&part.rows[range.clone()]);
             let old = tree[id].split.take().filter(|_| !node.is_pure());
-            let split = old.and_then(|old| self.best_split(&mut tree, &mut losses, &part, range.clone(), &old));
+            let split = old.and_then(|old| {
+                self.best_split(&mut tree, &mut losses, &part, range.clone(), &old)
+            });
             if let Some(split) = &split {
                 let ranges = self.grower.divide_rows(&mut part, range, split);
                 if (0..2).any(|branch| tree[split.child(branch)].split.is_some()) {
@@ -68,7 +80,14 @@ impl Searcher<'_> {
     }
 
     /// The best split for the children of the `old` one, which it swaps if that suits.
-    fn best_split(&mut self, tree: &mut Tree, losses: &mut Losses, part: &Part, range: Range<usize>, old: &Split) -> Option<Split> {
+    fn best_split(
+        &mut self,
+        tree: &mut Tree,
+        losses: &mut Losses,
+        part: &Part,
+        range: Range<usize>,
+        old: &Split,
+    ) -> Option<Split> {
         let (table, classes) = (self.table, self.table.schema.classes.len());
         let rows = &part.rows[range.clone()];
         rows.iter().for_each(|&row| self.preferences[row as usize] = 0.0);
@@ -77,20 +96,29 @@ impl Searcher<'_> {
             self.grower.descend(tree, old.child(branch), rows, |leaf, rows| {
                 let by_class = &losses.by_class[leaf.0 * classes..][..classes];
                 for &row in rows {
-                    preferences[row as usize] += sign * match &table.targets {
-                        Targets::Classes { classes, .. } => by_class[classes[row as usize] as usize],
-                        Targets::Values(_) => row_loss(table, row, losses.predictions[leaf.0]),
-                    };
+                    preferences[row as usize] += sign
+                        * match &table.targets {
+                            Targets::Classes { classes, .. } => {
+                                by_class[classes[row as usize] as usize]
+                            }
+                            Targets::Values(_) => row_loss(table, row, losses.predictions[leaf.0]),
+                        };
                 }
             });
         }
-        let largest = rows.iter().map(|&row| self.preferences[row as usize].abs().to_bits()).max().map_or(0.0, f64::from_bits);
-        let (split, is_reversed) = self.grower.choose_by_preference(part, range, &self.preferences, largest)?;
+        let largest = rows
+            .iter()
+            .map(|&row| self.preferences[row as usize].abs().to_bits())
+            .max()
+            .map_or(0.0, f64::from_bits);
+        let (split, is_reversed) =
+            self.grower.choose_by_preference(part, range, &self.preferences, largest)?;
         if is_reversed {
             let [a, b] = [old.child(0).0, old.child(1).0];
             tree.nodes.swap(a, b);
             losses.predictions.swap(a, b);
-            (0..classes).for_each(|class| losses.by_class.swap(a * classes + class, b * classes + class));
+            (0..classes)
+                .for_each(|class| losses.by_class.swap(a * classes + class, b * classes + class));
         }
         Some(Split { first_child: old.first_child, ..split })
     }

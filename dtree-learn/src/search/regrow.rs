@@ -1,10 +1,15 @@
 //! Looks ahead: tries another split at a node, and judges it by the whole subtree that follows.
 
-use super::{Searcher, cost, leaf_cost, knob};
+use super::{Searcher, cost, is_better, leaf_cost};
 use crate::grow::Sample;
 use crate::prune::size::Sizes;
 use crate::schema::FieldType;
 use crate::tree::{NodeId, Split, Test, Tree};
+
+/// At the root a new tree seldom beats a refined one, so it gets one try.
+const TRIES_BELOW_ROOT: usize = 2;
+const RANDOM_THRESHOLDS: f64 = 0.3;
+const OFFERED_LEAVES: usize = 4;
 
 impl Searcher<'_> {
     /// Improves each subtree in turn, from the top, and then how the leaves are shared among them.
@@ -13,24 +18,29 @@ impl Searcher<'_> {
         while let Some((id, sample, depth)) = pending.pop() {
             let own = tree.subtree(id);
             if own.leaves() > 1 && cost(&own) > 0.0 {
-                let tries = if depth == 0 { 1 } else { knob("TRIES", 2.0) as usize };
+                let tries = if depth == 0 { 1 } else { TRIES_BELOW_ROOT };
                 let mut best = own;
                 for _ in 0..tries {
                     let rival = self.regrow(&sample, best.leaves(), depth, false);
-                    best = better(best, rival);
+                    if is_better(&rival, &best) {
+                        best = rival;
+                    }
                 }
                 tree.graft(id, best);
             }
             match tree[id].split.clone() {
                 Some(split) => {
                     for branch in 0..2 {
-                        sample.rows.iter().for_each(|&row| self.marks[row as usize] = split.branch(self.table.key(row, split.feature)) == Some(branch));
+                        sample.rows.iter().for_each(|&row| {
+                            self.marks[row as usize] =
+                                split.branch(self.table.key(row, split.feature)) == Some(branch)
+                        });
                         pending.push((split.child(branch), sample.filter(&self.marks), depth + 1));
                     }
                 }
                 // Offers the cut below some new leaves to take in place of old ones.
                 None => {
-                    self.allow(4, depth);
+                    self.allow(OFFERED_LEAVES, depth);
                     let offer = self.grower.best_first(&mut { sample }.part(), None);
                     tree.graft(id, offer);
                 }
@@ -42,8 +52,14 @@ impl Searcher<'_> {
 
     /// A tree of at most so many leaves for a node at this depth. It is grown too large, cut to
     /// size and refitted. Unless `is_greedy`, its first split is drawn from the promising ones.
-    pub(super) fn regrow(&mut self, sample: &Sample, leaves: usize, depth: usize, is_greedy: bool) -> Tree {
-        self.allow(if leaves == 2 { 2 } else { (knob("OVER", 1.5) * leaves as f64) as usize }, depth);
+    pub(super) fn regrow(
+        &mut self,
+        sample: &Sample,
+        leaves: usize,
+        depth: usize,
+        is_greedy: bool,
+    ) -> Tree {
+        self.allow(if leaves == 2 { 2 } else { leaves * 3 / 2 }, depth);
         let mut rows = sample.clone();
         let first = if is_greedy { None } else { self.draw_split(&mut rows) };
         let grown = self.grower.best_first(&mut rows.part(), first);
@@ -57,12 +73,14 @@ impl Searcher<'_> {
         let node = self.grower.summarize(part.rows);
         let mut choices = self.grower.choices(&part, 0..part.rows.len(), &node);
         choices.sort_by(|a, b| b.gain.total_cmp(&a.gain));
-        let luck = self.random.share().powi(knob("POW", 2.0) as i32);
-        let mut split = choices.get((luck * choices.len() as f64) as usize)?.split.clone();
-        if let (Test::AtMost(threshold), FieldType::Number(ty)) = (&mut split.test, &table.schema.features[split.feature].ty)
-            && self.random.share() < knob("RT", 0.3)
+        let luck = self.random.share();
+        let mut split = choices.get((luck * luck * choices.len() as f64) as usize)?.split.clone();
+        if let (Test::AtMost(threshold), FieldType::Number(ty)) =
+            (&mut split.test, &table.schema.features[split.feature].ty)
+            && self.random.share() < RANDOM_THRESHOLDS
         {
-            let mut keys: Vec<_> = part.rows.iter().filter_map(|&row| table.key(row, split.feature)).collect();
+            let mut keys: Vec<_> =
+                part.rows.iter().filter_map(|&row| table.key(row, split.feature)).collect();
             let place = self.random.below(keys.len());
             let (_, &mut low, higher) = keys.select_nth_unstable(place);
             if let Some(&high) = higher.iter().filter(|&&key| key > low).min() {
@@ -71,9 +89,4 @@ impl Searcher<'_> {
         }
         Some(split)
     }
-}
-
-/// The rival, if it costs less by more than rounding.
-pub(super) fn better(own: Tree, rival: Tree) -> Tree {
-    if cost(&rival) < cost(&own) * (1.0 - 1e-9) { rival } else { own }
 }

@@ -123,10 +123,17 @@ pub trait Batch<K: Key, const SLOTS: usize> {
 
 /// Gives `predict`'s answer for each row.
 #[inline]
-pub fn predict_all<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(rows: &[B::Row], answers: &mut [B::Output], predict: impl Fn(&B::Row) -> B::Output) {
+pub fn predict_all<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
+    rows: &[B::Row],
+    answers: &mut [B::Output],
+    predict: impl Fn(&B::Row) -> B::Output,
+) {
     let is_worthwhile = SPECULATES && rows.len() >= BLOCK && rows.len() == answers.len();
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    if is_worthwhile && !B::KERNEL.vector_levels.is_empty() && avx512::predict::<B, K, SLOTS>(rows, answers) {
+    if is_worthwhile
+        && !B::KERNEL.vector_levels.is_empty()
+        && avx512::predict::<B, K, SLOTS>(rows, answers)
+    {
         return;
     }
     if is_worthwhile && B::KERNEL.portable_levels > 0 {
@@ -147,15 +154,17 @@ fn in_blocks<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
     for (rows, answers) in rows.chunks(BLOCK).zip(answers.chunks_mut(BLOCK)) {
         for (slots, row) in block.iter_mut().zip(rows) {
             *slots = B::keys(row);
-// Or the compiler would vectorise across rows, with gathers, at twice the time.
-core::hint::black_box(());
+            // Or the compiler would vectorise across rows, with gathers, at twice the time.
+            core::hint::black_box(());
         }
         walk(&block, &mut places);
         for (answer, &place) in answers.iter_mut().zip(&places) {
-            if let Some(output) = K::at(B::KERNEL.lows, place as usize).and_then(|number| B::OUTPUTS.get(number.index())) {
+            if let Some(output) = K::at(B::KERNEL.lows, place as usize)
+                .and_then(|number| B::OUTPUTS.get(number.index()))
+            {
                 *answer = *output;
             }
-core::hint::black_box(());
+            core::hint::black_box(());
         }
     }
 }

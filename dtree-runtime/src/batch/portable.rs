@@ -21,7 +21,10 @@ fn is_split<K: Key>(kernel: &Kernel, node: u32) -> Option<bool> {
     Some(K::link_at(kernel.links, node as usize)?.1 != node)
 }
 
-pub(super) fn predict<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(rows: &[B::Row], answers: &mut [B::Output]) {
+pub(super) fn predict<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
+    rows: &[B::Row],
+    answers: &mut [B::Output],
+) {
     in_blocks::<B, K, SLOTS>(rows, answers, |keys, places| {
         *places = [0; BLOCK];
         together(&B::KERNEL, B::KERNEL.portable_levels, keys, places);
@@ -31,8 +34,14 @@ pub(super) fn predict<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(rows: &[B:
 
 /// Walks levels that most rows have to. Only a malformed kernel gives `None`.
 #[inline(always)]
-pub(super) fn together<K: Key, const SLOTS: usize>(kernel: &Kernel, levels: u32, keys: &[[K; SLOTS]; BLOCK], places: &mut [u32; BLOCK]) -> Option<()> {
-    for (keys, places) in keys.as_chunks::<LANES>().0.iter().zip(places.as_chunks_mut::<LANES>().0) {
+pub(super) fn together<K: Key, const SLOTS: usize>(
+    kernel: &Kernel,
+    levels: u32,
+    keys: &[[K; SLOTS]; BLOCK],
+    places: &mut [u32; BLOCK],
+) -> Option<()> {
+    for (keys, places) in keys.as_chunks::<LANES>().0.iter().zip(places.as_chunks_mut::<LANES>().0)
+    {
         let mut at = *places;
         for _ in 0..levels {
             for lane in 0..LANES {
@@ -46,7 +55,12 @@ pub(super) fn together<K: Key, const SLOTS: usize>(kernel: &Kernel, levels: u32,
 
 /// Takes each row from its place, after so many levels, to its leaf.
 #[inline(always)]
-pub(super) fn finish<K: Key, const SLOTS: usize>(kernel: &Kernel, walked: u32, keys: &[[K; SLOTS]; BLOCK], places: &mut [u32; BLOCK]) -> Option<()> {
+pub(super) fn finish<K: Key, const SLOTS: usize>(
+    kernel: &Kernel,
+    walked: u32,
+    keys: &[[K; SLOTS]; BLOCK],
+    places: &mut [u32; BLOCK],
+) -> Option<()> {
     let (mut active, mut remaining) = (core::array::from_fn::<_, BLOCK, _>(|row| row as u8), BLOCK);
     while remaining > 0 && walked < kernel.depth {
         let (before, mut kept) = (active, 0);

@@ -1,0 +1,21 @@
+//! Any bytes as a data file: read, train, save, load, and predict the same bytes.
+#![no_main]
+
+use dtree_learn::{Model, Options, Source, Table};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let options = Options::new().threads(1).folds(2);
+    let options = match bytes.len() % 5 {
+        0 => options.algo("c45"),
+        1 => options.task("regression").decimal(','),
+        2 => options.header(false).prune("none"),
+        3 => options.weight("w").types("i16"),
+        _ => options,
+    };
+    let Ok(table) = Table::parse(bytes, &options) else { return };
+    let model = dtree_learn::train(&table, &options).unwrap().model;
+    assert_eq!(Model::from_json(&model.to_json()).unwrap(), model);
+    if let Ok(rows) = model.read_labelled(Source::Bytes(bytes), &options) {
+        model.score(&rows).unwrap();
+    }
+});

@@ -1,0 +1,108 @@
+//! Builds small packages as a user would.
+#![allow(dead_code, reason = "each test program uses some of it")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+pub(crate) const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// All the packages share it, so that the macro is compiled once.
+pub(crate) fn target() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("target")
+}
+
+pub(crate) fn cargo(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .env("CARGO_TARGET_DIR", target())
+        .env("CARGO_TERM_COLOR", "never");
+    command
+}
+
+pub(crate) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into()
+}
+
+/// What a successful command printed.
+pub(crate) fn printed(output: Output) -> String {
+    assert!(output.status.success(), "{}{}", text(&output.stderr), text(&output.stdout));
+    text(&output.stdout)
+}
+
+pub(crate) struct Package(pub PathBuf);
+
+impl Package {
+    /// A fresh package. `{dtree}` and `{build}` in its manifest stand for this checkout's packages.
+    pub(crate) fn new(name: &str, manifest: &str) -> Self {
+        let package = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
+        let _ = fs::remove_dir_all(&package.0);
+        package.manifest("Cargo.toml", name, &format!("[workspace]\n{manifest}"));
+        package.write("Cargo.lock", fs::read(format!("{ROOT}/Cargo.lock")).unwrap());
+        package
+    }
+
+    pub(crate) fn with_macro(name: &str) -> Self {
+        Self::new(name, "[dependencies]\ndtree-ml = { {dtree} }")
+    }
+
+    pub(crate) fn with_builder(name: &str) -> Self {
+        Self::new(
+            name,
+            "[dependencies]\ndtree-ml = { {dtree} }\n[build-dependencies]\ndtree-build = { {build} }",
+        )
+    }
+
+    pub(crate) fn manifest(&self, path: &str, name: &str, rest: &str) {
+        let rest = rest
+            .replace("{dtree}", &format!("path = {ROOT:?}"))
+            .replace("{build}", &format!("path = {:?}", format!("{ROOT}/dtree-build")));
+        self.write(path, format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n{rest}\n"));
+    }
+
+    pub(crate) fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub(crate) fn try_cargo(&self, arguments: &str) -> Output {
+        cargo(&self.0, arguments).output().unwrap()
+    }
+
+    pub(crate) fn cargo(&self, arguments: &str) -> String {
+        printed(self.try_cargo(arguments))
+    }
+}
+
+/// The `dtree` command.
+pub(crate) fn dtree() -> Command {
+    static BUILT: std::sync::Once = std::sync::Once::new();
+    BUILT.call_once(|| {
+        drop(printed(cargo(Path::new(ROOT), "build --package dtree-cli").output().unwrap()))
+    });
+    Command::new(target().join("debug/dtree"))
+}
+
+/// Options as the command's flags.
+pub(crate) fn flags(options: &dtree_learn::Options) -> Vec<String> {
+    use dtree_learn::options::Value;
+    fn plain(value: &Value) -> String {
+        match value {
+            Value::Bare(text) | Value::Text(text) => text.clone(),
+            Value::List(items) => items.iter().map(plain).collect::<Vec<_>>().join(","),
+            Value::Map(pairs) => pairs
+                .iter()
+                .map(|(name, value)| format!("{name}={}", plain(value)))
+                .collect::<Vec<_>>()
+                .join(","),
+        }
+    }
+    options
+        .iter()
+        .map(|(name, value)| format!("--{}={}", name.replace('_', "-"), plain(value)))
+        .collect()
+}
