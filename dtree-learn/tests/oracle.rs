@@ -59,8 +59,9 @@ fn divisions(table: &Random, rows: &[usize], feature: usize, shape: &str) -> Vec
 
 #[test]
 fn each_split_is_the_best_and_of_the_earliest_column() {
-    for seed in 0..120 {
-        let table = Random::new(seed, 12 + seed as usize % 70);
+    for seed in 0..144 {
+        // The larger tables have stretches that a scan can skip.
+        let table = Random::new(seed, if seed < 120 { 12 + seed as usize % 70 } else { 300 });
         let criterion = if table.regression {
             "squared_error"
         } else {

@@ -6,7 +6,7 @@ use crate::parallel::map_with;
 use crate::schema::Key;
 
 /// A numeric column with more values than this is sorted instead.
-const MOST_BINS: usize = 1024;
+const MOST_BINS: usize = 320;
 /// The cells of one group's histogram, which should stay near the first cache.
 const GROUP_CELLS: usize = 8192;
 

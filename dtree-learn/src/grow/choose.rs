@@ -34,9 +34,34 @@ impl Grower<'_> {
         node: &Node,
     ) -> Option<Choice> {
         let by_merit = self.rules.criterion == Criterion::GainRatio || self.rules.quinlan;
+        if let (&[a, b], false) = (&part.rows[range.clone()], by_merit || self.rules.min_leaf > 1.0)
+            && let Some(split) = self.between_two(a, b)
+        {
+            return (node.impurity >= self.rules.epsilon)
+                .then_some(Choice { split, gain: node.impurity });
+        }
         self.propose(part, range, node, by_merit);
         let (feature, merit) = if by_merit { self.best_by_merit()? } else { self.best_by_score()? };
         self.choice(feature).filter(|_| merit * (1.0 + 1e-12) >= self.rules.epsilon)
+    }
+
+    /// A third of a full tree's nodes hold two rows. Any split of those is perfect, so the first
+    /// feature in which they differ wins. This takes the usual case, in which it holds two numbers.
+    fn between_two(&self, a: u32, b: u32) -> Option<Split> {
+        let table = self.data.table;
+        let feature = (0..table.schema.features.len())
+            .find(|&feature| table.key(a, feature) != table.key(b, feature))?;
+        let FieldType::Number(ty) = table.schema.features[feature].ty else { return None };
+        let (a, b) =
+            ((table.key(a, feature)?, table.weight(a)), (table.key(b, feature)?, table.weight(b)));
+        let (low, high) = if a.0 < b.0 { (a, b) } else { (b, a) };
+        let test = Test::AtMost(ty.midpoint(low.0, high.0));
+        Some(Split {
+            feature,
+            test,
+            missing: usize::from(low.1 < high.1),
+            first_child: NodeId::ROOT,
+        })
     }
 
     /// The best split of every feature that has one.

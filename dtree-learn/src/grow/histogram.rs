@@ -42,6 +42,13 @@ impl Histogram {
             match &data.table.targets {
                 Targets::Classes { classes, .. } if !of_residuals => {
                     let lane = lanes[classes.as_slice()[row] as usize];
+                    while let [a, b, c, d, others @ ..] = rest {
+                        cells[*a as usize * width + lane] += weight;
+                        cells[*b as usize * width + lane] += weight;
+                        cells[*c as usize * width + lane] += weight;
+                        cells[*d as usize * width + lane] += weight;
+                        rest = others;
+                    }
                     while let [code, others @ ..] = rest {
                         cells[*code as usize * width + lane] += weight;
                         rest = others;

@@ -36,6 +36,11 @@ pub(super) trait Measure: Copy + Sync {
         self.term(weight + added) - self.term(weight)
     }
 
+    /// The most that moving one row of weight 1 can raise a split's score, in a node of this weight.
+    fn steepest(self, _weight: i64) -> f64 {
+        f64::INFINITY
+    }
+
     /// One side's score.
     fn score(self, sum: i64, weight: i64) -> f64;
 
@@ -59,6 +64,10 @@ impl Measure for Gini {
     #[inline(always)]
     fn rise(self, weight: i64, added: i64) -> i64 {
         (2 * weight + added) * added
+    }
+
+    fn steepest(self, _weight: i64) -> f64 {
+        2.0
     }
 
     fn score(self, sum: i64, weight: i64) -> f64 {
@@ -114,6 +123,10 @@ impl Measure for EntropyTable<'_> {
     #[inline(always)]
     fn term(self, weight: i64) -> i64 {
         self.0[weight as usize]
+    }
+
+    fn steepest(self, weight: i64) -> f64 {
+        (self.term(weight) - self.term(weight - 1)) as f64 * 1.001
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ mod order;
 mod partition;
 mod presort;
 mod radix;
+mod skip;
 mod split;
 mod summary;
 mod thresholds;

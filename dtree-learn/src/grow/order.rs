@@ -93,6 +93,9 @@ impl Grower<'_> {
         let subtree_rows = if is_shared { part.rows.len() / (2 * crew.threads).max(4) } else { 0 };
         crew.plan(part.rows.len());
         let mut opens = self.depth_first(&mut tree, &mut part, opens, subtree_rows);
+        if opens.is_empty() {
+            return tree;
+        }
         opens.sort_by_key(|open| open.range.start);
         let (mut subtrees, mut taken) = (Vec::new(), 0);
         for open in opens {

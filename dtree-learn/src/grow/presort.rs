@@ -166,7 +166,9 @@ fn entries(column: &Column, rows: usize, classes: &[u32], spare: &mut Vec<u64>) 
     let key = |item: u64| column.get(item as u32 as usize);
     if shift > 0 {
         for run in items.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1) {
-            run.sort_unstable_by_key(|&item| key(item));
+            if !run.is_sorted_by_key(|&item| key(item)) {
+                run.sort_unstable_by_key(|&item| key(item));
+            }
         }
     }
     let class = |row: usize| if classes.is_empty() { 0 } else { (classes[row] as u64) << ROW_BITS };

@@ -96,17 +96,25 @@ struct Lead {
     feature: usize,
     /// Whether proposals that cannot win may be left out.
     decides: bool,
+    /// Whether the node is large, and so perhaps searched by several threads.
+    is_shared: bool,
 }
 
 impl Lead {
-    const NONE: Self = Self { score: f64::NEG_INFINITY, feature: 0, decides: false };
-
     fn floor(&self, feature: usize, tolerance: f64) -> f64 {
-        if feature > self.feature { self.score + tolerance } else { self.score - tolerance }
+        match self.is_shared {
+            // Threads meet the features in any order, so they keep well clear of every tie.
+            true => self.score - 1000.0 * tolerance,
+            false if feature > self.feature => self.score + tolerance,
+            false => self.score - tolerance,
+        }
     }
 
     fn note(&mut self, feature: usize, proposal: &Option<Proposal>) {
-        if let (Some(proposal), true) = (proposal, self.decides) {
+        if let Some(proposal) = proposal
+            && self.decides
+            && (proposal.score > self.score || !self.is_shared)
+        {
             (self.score, self.feature) = (proposal.score, feature);
         }
     }
@@ -244,17 +252,20 @@ impl Grower<'_> {
         let proposals = &mut self.proposals;
         proposals.resize(data.table.schema.features.len(), None);
         // Which way a node goes depends on its size alone, so threads cannot change a tie.
-        if rows.len() * proposals.len() < LARGE_NODE_CELLS {
-            let mut lead = Lead { decides: !every, ..Lead::NONE };
+        let is_shared = rows.len() * proposals.len() >= LARGE_NODE_CELLS;
+        let mut lead = Lead { score: f64::NEG_INFINITY, feature: 0, decides: !every, is_shared };
+        if !is_shared || self.tallies.len() == 1 {
             for unit in units {
                 scan.unit(unit, rows, &mut self.tallies[0], &mut lead, &mut |feature, proposal| {
                     proposals[feature] = proposal
                 });
             }
         } else {
-            let found = map_with(&mut self.tallies, units.collect(), |tallies, unit| {
+            let mut workers: Vec<_> =
+                self.tallies.iter_mut().map(|tallies| (tallies, lead)).collect();
+            let found = map_with(&mut workers, units.collect(), |(tallies, lead), unit| {
                 let mut found = Vec::new();
-                scan.unit(unit, rows, tallies, &mut { Lead::NONE }, &mut |feature, proposal| {
+                scan.unit(unit, rows, tallies, lead, &mut |feature, proposal| {
                     found.push((feature, proposal))
                 });
                 found

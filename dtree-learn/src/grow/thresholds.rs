@@ -6,6 +6,7 @@
 use super::bins::Member;
 use super::impurity::Measure;
 use super::presort::{CLASSES, Entry, MISSING_RANK, RANK_SHIFT, ROW_BITS, ROW_MASK};
+use super::skip::{STRIDE, Side};
 use super::split::{Cut, Proposal, Scan};
 use crate::schema::Key;
 
@@ -129,17 +130,34 @@ impl<M: Measure> Scan<'_, M> {
         }
         let (mut best, mut position) = (Best::above(bar), 1);
         while position < entries.len() {
-            let entry = entries[position - 1];
-            move_left!(entry);
-            let (above, below) = measure.fraction(left_sum, left, right_sum, total - left);
-            if above > best.bar * below
-                && (entry ^ entries[position]) >> RANK_SHIFT != 0
-                && self.admits(left)
-            {
-                let score = above / below;
-                best = Best { bar: score + node.tolerance, score, position, left };
+            let end =
+                if position + STRIDE < entries.len() { position + STRIDE } else { entries.len() };
+            while position < end {
+                let entry = entries[position - 1];
+                move_left!(entry);
+                let (above, below) = measure.fraction(left_sum, left, right_sum, total - left);
+                if above > best.bar * below
+                    && (entry ^ entries[position]) >> RANK_SHIFT != 0
+                    && self.admits(left)
+                {
+                    let score = above / below;
+                    best = Best { bar: score + node.tolerance, score, position, left };
+                }
+                position += 1;
             }
-            position += 1;
+            while !weighted && position + STRIDE < entries.len() {
+                let ahead = &entries[position - 1..entries.len() - 1];
+                let Some(moved) = self.skip(
+                    ahead,
+                    Side { sum: left_sum, other_sum: right_sum, weight: left },
+                    sides,
+                    best.bar,
+                ) else {
+                    break;
+                };
+                position += (moved.weight - left) as usize;
+                (left_sum, right_sum, left) = (moved.sum, moved.other_sum, moved.weight);
+            }
         }
         best
     }

@@ -8,8 +8,10 @@ use crate::fit::{Fit, Fitter, Pruning, Recipe, crew};
 use crate::grow::{Prepared, trace};
 use crate::options::{Group, Settings, Warning};
 use crate::text::counted;
-use crate::tree::NodeId;
-use crate::{Candidate, NodeTrace, Options, Progress, PruningStep, Result, ScoredOn, Table};
+use crate::tree::{Node, NodeId, Tree};
+use crate::{
+    Candidate, Metric, NodeTrace, Options, Progress, PruningStep, Result, ScoredOn, Table, Task,
+};
 
 /// A model, and what was learned on the way to it.
 #[derive(Clone, Debug)]
@@ -50,20 +52,20 @@ pub fn train_with_progress(
     let fit = fitter.fit(sample, &recipes)?;
     let seconds = start.elapsed().as_secs_f64();
 
-    let (scores, scored_on) = match (&validation, to_cross_validate) {
+    let ((metric, value), scored_on) = match (&validation, to_cross_validate) {
         (Some(rows), _) if fit.recipe.pruning == Pruning::ReducedError => {
-            (Scores::of_tree(&fit.tree, rows), ScoredOn::Pruning)
+            (Scores::of_tree(&fit.tree, rows).headline(), ScoredOn::Pruning)
         }
-        (Some(rows), _) => (Scores::of_tree(&fit.tree, rows), ScoredOn::Validation),
+        (Some(rows), _) => (Scores::of_tree(&fit.tree, rows).headline(), ScoredOn::Validation),
         (_, Some(sample)) => (
             evaluate::run(fitter, &sample, &recipes)
                 .map_err(|error| error.blame("min_score"))?
-                .scores,
+                .scores
+                .headline(),
             ScoredOn::CrossValidation,
         ),
-        _ => (Scores::of_tree(&fit.tree, table), ScoredOn::Training),
+        _ => (training_score(&fit.tree, table), ScoredOn::Training),
     };
-    let (metric, value) = scores.headline();
     let score = Score { metric, value, scored_on };
     settings.min_score.map_or(Ok(()), |least| score.require(least))?;
 
@@ -93,6 +95,21 @@ pub fn train_with_progress(
         format: options.clone().only(&[Group::Format]).relative_to(""),
     };
     Ok(Training { model, warnings, candidates, seconds, recipe, steps })
+}
+
+/// The leaves have counted their rows already, unless `class_weight` has distorted the counts.
+fn training_score(tree: &Tree, table: &Table) -> (Metric, f64) {
+    if table.row_weights != table.weights {
+        return Scores::of_tree(tree, table).headline();
+    }
+    let root = &tree[NodeId::ROOT];
+    let loss: f64 = tree.nodes.iter().filter(|node| node.split.is_none()).map(Node::loss).sum();
+    match table.schema.task() {
+        Task::Classification => (Metric::Accuracy, (root.weight - loss) / root.weight),
+        Task::Regression => {
+            (Metric::RSquared, if loss > 0.0 { 1.0 - loss / root.risk() } else { 1.0 })
+        }
+    }
 }
 
 fn concerns(table: &Table, fit: &Fit, settings: &Settings) -> Vec<(Warning, String)> {

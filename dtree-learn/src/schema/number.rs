@@ -132,13 +132,19 @@ impl NumberType {
             Self::F64 => (15, f64::EPSILON),
             _ => return low.midpoint(high),
         };
-        let (a, b) = (self.number(low).to_f64(), self.number(high).to_f64());
+        let value = |key: Key| {
+            if self == Self::F32 { key::to_f32(key as u32).into() } else { key::to_f64(key) }
+        };
+        let (a, b) = (value(low), value(high));
         let (middle, size) = (a.midpoint(b), a.abs().max(b.abs()));
         // Halfway between the floats nearest 1.9 and 3.0 is 2.4499999, where people mean 2.45.
         let tidy = round_to_digits(middle, size, digits)
             .filter(|tidy| (tidy - middle).abs() <= size * epsilon);
-        let inside =
-            |value: f64| self.key(Number::F64(value)).filter(|key| (low..high).contains(key));
+        let inside = |value: f64| {
+            let key =
+                if self == Self::F32 { key::f32(value as f32).into() } else { key::f64(value) };
+            (low <= key && key < high).then_some(key)
+        };
         tidy.and_then(inside).or_else(|| inside(middle)).unwrap_or(low)
     }
 }
@@ -156,8 +162,10 @@ pub(crate) const POWERS_OF_TEN: [f64; 23] = {
 
 /// Rounds to the last place that a number as large as `size` has among its first `digits`.
 fn round_to_digits(value: f64, size: f64, digits: usize) -> Option<f64> {
-    let scales = POWERS_OF_TEN.partition_point(|scale| size * scale < POWERS_OF_TEN[digits]);
-    let scale = POWERS_OF_TEN[scales.checked_sub(1)?];
+    // The digits before the point, from the binary exponent, are this many or one more.
+    let whole_digits = ((((size.to_bits() >> 52) as i32 - 1023) * 1233) >> 12) + 1;
+    let scale = *POWERS_OF_TEN.get(usize::try_from(digits as i32 - whole_digits).ok()?)?;
+    let scale = if size * scale < POWERS_OF_TEN[digits] { scale } else { scale / 10.0 };
     Some((value * scale + 0.5f64.copysign(value)) as i64 as f64 / scale)
 }
 

@@ -253,17 +253,15 @@ impl Tree {
         })
     }
 
-    /// Numbers the nodes level by level, so equal trees are equal arenas however they were grown.
+    /// Numbers the nodes as growing depth first does, so equal trees are equal arenas.
     fn collect(root: NodeId, mut take: impl FnMut(NodeId) -> Node) -> Self {
-        let (mut order, mut nodes) = (vec![root], Vec::new());
-        while let Some(&id) = order.get(nodes.len()) {
-            let mut node = take(id);
-            let first_child = NodeId(order.len());
-            order.extend(node.children());
-            if let Some(split) = &mut node.split {
-                split.first_child = first_child;
-            }
-            nodes.push(node);
+        let (mut nodes, mut pending) = (vec![take(root)], vec![0]);
+        while let Some(parent) = pending.pop() {
+            let (children, first) = (nodes[parent].children(), nodes.len());
+            let Some(split) = &mut nodes[parent].split else { continue };
+            split.first_child = NodeId(first);
+            nodes.extend(children.map(&mut take));
+            pending.extend(first..nodes.len());
         }
         Self { nodes }
     }
