@@ -37,6 +37,7 @@ mod limits;
 mod parallel;
 mod random;
 pub mod schema;
+mod sort;
 pub mod text;
 pub mod tree;
 mod write;

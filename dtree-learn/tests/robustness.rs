@@ -75,7 +75,7 @@ fn models_of_format_1_open() {
     let load = |name| {
         Model::load(format!("{}/tests/models/{name}-1.json", env!("CARGO_MANIFEST_DIR"))).unwrap()
     };
-    for (name, leaves) in [("penguins", 8), ("diabetes", 4), ("credit_g", 6)] {
+    for (name, leaves) in [("penguins", 8), ("diabetes", 4), ("credit_g", 5)] {
         let model = load(name);
         let table =
             model.read_labelled(Source::Bytes(shipped(name).as_bytes()), &Options::new()).unwrap();

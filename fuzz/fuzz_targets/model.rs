@@ -6,10 +6,18 @@ use dtree_learn::{Model, Options};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let body = text.split("\"checksum\"").next().unwrap();
-    let checksum = xxhash_rust::xxh64::xxh64(body.split_ascii_whitespace().collect::<String>().as_bytes(), 0);
-    let Ok(model) = Model::from_json(&format!("{body}\"checksum\": \"{checksum:016x}\"}}")) else { return };
+    let checksum =
+        xxhash_rust::xxh64::xxh64(body.split_ascii_whitespace().collect::<String>().as_bytes(), 0);
+    let Ok(model) = Model::from_json(&format!("{body}\"checksum\": \"{checksum:016x}\"}}")) else {
+        return;
+    };
     model.to_string();
     for layout in ["branches", "table"] {
-        Module::of_model(&model, &Options::new().model("m").layout(layout).check().unwrap(), Host::Macro).unwrap();
+        Module::of_model(
+            &model,
+            &Options::new().model("m").layout(layout).check().unwrap(),
+            Host::Macro,
+        )
+        .unwrap();
     }
 });

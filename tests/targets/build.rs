@@ -8,7 +8,8 @@ use dtree_learn::tree::Test;
 use dtree_learn::{Datum, Model, Options};
 
 const ROWS: usize = 1200;
-const TYPES: [(&str, &str); 6] = [("a", "i16"), ("b", "f32"), ("c", "f64"), ("d", "Option<f32>"), ("e", "u64"), ("f", "bool")];
+const TYPES: [(&str, &str); 6] =
+    [("a", "i16"), ("b", "f32"), ("c", "f64"), ("d", "Option<f32>"), ("e", "u64"), ("f", "bool")];
 
 fn table(random: &mut fastrand::Rng) -> String {
     let mut csv = String::from("a,b,c,d,e,f,class,amount\n");
@@ -16,7 +17,15 @@ fn table(random: &mut fastrand::Rng) -> String {
         let [a, b, c, d, e, f] = [(); 6].map(|()| random.i64(-20..=20));
         let sum = [a, b, c, d, e, f].iter().map(|value| (value + 20) / 14).sum::<i64>();
         let d = if d % 7 == 0 { String::new() } else { format!("{d}e-3") };
-        writeln!(csv, "{},{b}e9,{c}.1,{d},{},{},{},{sum}.5", a * 1500, (e + 20) << 57, f > 0, sum % 5).unwrap();
+        writeln!(
+            csv,
+            "{},{b}e9,{c}.1,{d},{},{},{},{sum}.5",
+            a * 1500,
+            (e + 20) << 57,
+            f > 0,
+            sum % 5
+        )
+        .unwrap();
     }
     csv
 }
@@ -35,7 +44,9 @@ fn edge_values(models: &[Model]) -> Vec<Vec<Datum<'_>>> {
     ];
     for model in models {
         for split in model.tree().nodes().iter().filter_map(|node| node.split.as_ref()) {
-            if let (Test::AtMost(key), ty @ FieldType::Number(_)) = (&split.test, &model.schema().features[split.feature].ty) {
+            if let (Test::AtMost(key), ty @ FieldType::Number(_)) =
+                (&split.test, &model.schema().features[split.feature].ty)
+            {
                 values[split.feature].extend([key - 1, *key, key + 1].map(|key| ty.datum(key)));
             }
         }
@@ -56,11 +67,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(out.join("table.csv"), table(&mut random))?;
     let mut models = Vec::new();
     for (target, task) in [("class", "classification"), ("amount", "regression")] {
-        let options = Options::new().file(out.join("table.csv")).features(TYPES.map(|(name, _)| name)).types(TYPES);
-        let (model, saved) = (Model::train(&options.target(target).task(task).prune("none").max_leaves(120))?, out.join(target));
+        let options = Options::new()
+            .file(out.join("table.csv"))
+            .features(TYPES.map(|(name, _)| name))
+            .types(TYPES);
+        let (model, saved) = (
+            Model::train(&options.target(target).task(task).prune("none").max_leaves(120))?,
+            out.join(target),
+        );
         model.save(&saved)?;
         for layout in ["branches", "table"] {
-            dtree_build::Builder::from_model(&saved).name(format!("{target}_{layout}")).layout(layout).compile()?;
+            dtree_build::Builder::from_model(&saved)
+                .name(format!("{target}_{layout}"))
+                .layout(layout)
+                .compile()?;
         }
         models.push(model);
     }
@@ -68,15 +88,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for _ in 0..ROWS {
         let row: Vec<_> = values.iter().map(|values| *random.choice(values).unwrap()).collect();
         let mut cells: Vec<_> = row.iter().copied().map(literal).collect();
-        cells[3] = if row[3] == Datum::Missing { "None".into() } else { format!("Some({})", cells[3]) };
+        cells[3] =
+            if row[3] == Datum::Missing { "None".into() } else { format!("Some({})", cells[3]) };
         for model in &models {
-            cells.push(literal(model.predict(TYPES.iter().map(|(name, _)| *name).zip(row.iter().copied()))?));
+            cells.push(literal(
+                model.predict(TYPES.iter().map(|(name, _)| *name).zip(row.iter().copied()))?,
+            ));
         }
         writeln!(rows, "({}),", cells.join(", "))?;
     }
     fs::write(out.join("rows.rs"), format!("&[{rows}]"))?;
     if env::var("CARGO_CFG_TARGET_ARCH")? == "arm" {
-        println!("cargo::rustc-link-search={}/../../examples/firmware", env::var("CARGO_MANIFEST_DIR")?);
+        println!(
+            "cargo::rustc-link-search={}/../../examples/firmware",
+            env::var("CARGO_MANIFEST_DIR")?
+        );
         println!("cargo::rustc-link-arg=-Tlink.x");
     }
     Ok(())

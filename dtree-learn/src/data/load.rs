@@ -113,7 +113,7 @@ impl Loader<'_> {
         };
         let columns: Vec<_> = types.iter().filter_map(is_text).collect();
         let Some(&first) = columns.first() else { return Ok(()) };
-        let names: std::collections::BTreeSet<_> =
+        let names: std::collections::HashSet<_> =
             columns.iter().map(|&column| self.sheet.columns[column].name.clone()).collect();
         let mode = |name: &str| if names.contains(name) { Mode::Words } else { Mode::Skip };
         let is_pipe = matches!(source, Source::File(path) if !path.is_file());

@@ -1,6 +1,6 @@
 //! Infers a column's type.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::suspects;
 use super::words::Words;
@@ -33,7 +33,7 @@ pub(super) fn infer(sheet: &Sheet, column: usize, words: &Words) -> Result<Optio
         return Ok(Some(FieldType::Number(number_type(cells))));
     };
     suspects::dressed_numbers(sheet, column, words)?;
-    let mut steps = BTreeSet::new();
+    let mut steps = HashSet::new();
     let is_scale = cells.each_number().all(|(_, number)| {
         steps.insert(number.to_f64().to_bits());
         steps.len() <= SCALE_STEPS

@@ -166,7 +166,7 @@ fn schema(json: &Json) -> Checked<Schema> {
         _ => !classes.is_empty(),
     };
     let differ = |text: fn(&Field) -> &String| {
-        features.iter().chain([&target]).map(text).collect::<std::collections::BTreeSet<_>>().len()
+        features.iter().chain([&target]).map(text).collect::<std::collections::HashSet<_>>().len()
             == features.len() + 1
     };
     match (

@@ -13,6 +13,7 @@ pub use train::{Training, train, train_with_progress};
 use crate::data::read_rows;
 use crate::evaluate::Scores;
 use crate::schema::{Field, FieldType, Key, Schema};
+use crate::sort;
 use crate::text::{normalized, quoted, rounded, suggestion};
 use crate::tree::{Node, NodeId, Tree};
 use crate::{
@@ -214,17 +215,18 @@ impl Model {
 
     /// Each tested feature's index with its share of the impurity that the tree removes, largest first.
     pub fn importances(&self) -> Vec<(usize, f64)> {
-        let mut decreases = std::collections::BTreeMap::<usize, f64>::new();
+        let mut decreases = vec![None; self.schema.features.len()];
         for id in self.tree.ids() {
             if let Some(split) = &self.tree[id].split {
-                *decreases.entry(split.feature).or_default() += self.tree.decrease(id);
+                *decreases[split.feature].get_or_insert(0.0) += self.tree.decrease(id);
             }
         }
-        let total = decreases.values().sum::<f64>().max(f64::MIN_POSITIVE);
-        let mut shares: Vec<_> =
-            decreases.into_iter().map(|(feature, decrease)| (feature, decrease / total)).collect();
-        shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-        shares
+        let total = decreases.iter().flatten().sum::<f64>().max(f64::MIN_POSITIVE);
+        let shares = decreases
+            .iter()
+            .enumerate()
+            .filter_map(|(feature, &decrease)| Some((feature, decrease? / total)));
+        sort::by_rank(shares.collect(), |share| sort::rank(-share.1))
     }
 
     /// The bytes of constant data that `predict` reads with `layout = "table"`.

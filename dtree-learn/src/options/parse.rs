@@ -92,7 +92,7 @@ impl<T: FromValue> FromValue for Vec<(String, T)> {
         let Value::Map(pairs) = value else {
             return Err(expected("values by name, such as `{ \"name\": value }`", value));
         };
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = std::collections::HashSet::new();
         if let Some((name, _)) = pairs.iter().find(|(name, _)| !seen.insert(name)) {
             return Err(format!("names {} twice; keep one", quoted(name)));
         }

@@ -1,6 +1,6 @@
 //! Finds the header among a file's first lines, below any title or comments.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::delimiter::Line;
 use super::{error_at, looks_numeric};
@@ -135,6 +135,6 @@ fn has_row_names(header: &Line, body: &[&Line]) -> bool {
         .is_sorted_by(|a, b| a.is_some() && a < b);
     body.iter().all(|line| line.cells.len() == width)
         && body.iter().any(|line| line.reach() == width)
-        && starts.iter().collect::<BTreeSet<_>>().len() == starts.len()
+        && starts.iter().collect::<HashSet<_>>().len() == starts.len()
         && (counting || header.starts_quoted && body.iter().all(|line| line.starts_quoted))
 }

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fmt::Display;
 
 use super::{Batches, Cells, Request, error_at};
@@ -32,7 +32,7 @@ impl Sheet {
                 format!("{} columns are more than the limit of {}", names.len(), limits::COLUMNS);
             return Err(error_at(file, line, why));
         }
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         let mut columns = Vec::new();
         for (index, given) in names.iter().enumerate() {
             let name =

@@ -1,7 +1,7 @@
 //! Turns any text into a Rust name. A name depends on its own text, and on the others only where
 //! two would clash; never on their order.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use heck::ToSnakeCase;
 use unicode_normalization::UnicodeNormalization;
@@ -46,7 +46,7 @@ pub fn distinct<'a>(
     let texts: Vec<_> = texts.into_iter().collect();
     let mut names: Vec<_> = texts.iter().map(|text| name(text, case)).collect();
     for attempt in 0.. {
-        let mut uses = BTreeMap::<String, usize>::new();
+        let mut uses = HashMap::<String, usize>::new();
         for name in names.iter().map(String::as_str).chain(reserved.iter().copied()) {
             *uses.entry(name.into()).or_default() += 1;
         }

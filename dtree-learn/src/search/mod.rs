@@ -12,6 +12,7 @@ mod regrow;
 use crate::grow::{Grower, Prepared, Rules, Sample};
 use crate::parallel::Crew;
 use crate::random::{Random, mix};
+use crate::sort;
 use crate::tree::{Node, Tree};
 use crate::{Criterion, Table};
 

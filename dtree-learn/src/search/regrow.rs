@@ -4,6 +4,7 @@ use super::{Searcher, cost, is_better, leaf_cost};
 use crate::grow::Sample;
 use crate::prune::size::Sizes;
 use crate::schema::FieldType;
+use crate::sort;
 use crate::tree::{NodeId, Split, Test, Tree};
 
 /// At the root a new tree seldom beats a refined one, so it gets one try.
@@ -71,8 +72,8 @@ impl Searcher<'_> {
     fn draw_split(&mut self, sample: &mut Sample) -> Option<Split> {
         let (part, table) = (sample.part(), self.table);
         let node = self.grower.summarize(part.rows);
-        let mut choices = self.grower.choices(&part, 0..part.rows.len(), &node);
-        choices.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+        let choices = self.grower.choices(&part, 0..part.rows.len(), &node);
+        let choices = sort::by_rank(choices, |choice| sort::rank(-choice.gain));
         let luck = self.random.share();
         let mut split = choices.get((luck * luck * choices.len() as f64) as usize)?.split.clone();
         if let (Test::AtMost(threshold), FieldType::Number(ty)) =

@@ -1,5 +1,6 @@
 use super::{Split, Test};
 use crate::schema::{Field, Key, Schema};
+use crate::sort;
 use crate::text::printable;
 
 /// The values of one feature that take a branch.
@@ -46,14 +47,7 @@ impl Condition {
             }
             (In(set), In(other)) => filtered(set, other, true),
             (In(set), NotIn(other)) | (NotIn(other), In(set)) => filtered(set, other, false),
-            (NotIn(set), NotIn(other)) => NotIn(
-                set.iter()
-                    .chain(other)
-                    .copied()
-                    .collect::<std::collections::BTreeSet<_>>()
-                    .into_iter()
-                    .collect(),
-            ),
+            (NotIn(set), NotIn(other)) => NotIn(sort::distinct([&set[..], other].concat())),
             // A number's only sets are those of the test for a missing value: none, or all.
             (none @ In(_), Range { .. }) | (Range { .. }, none @ In(_)) => none.clone(),
             (range, NotIn(_)) | (NotIn(_), range) => range.clone(),

@@ -12,8 +12,12 @@ use std::time::Instant;
 use linfa::prelude::{Fit, Predict};
 use ndarray::{Array1, Array2};
 use smartcore::linalg::basic::matrix::DenseMatrix;
-use smartcore::tree::decision_tree_classifier::{DecisionTreeClassifier, DecisionTreeClassifierParameters};
-use smartcore::tree::decision_tree_regressor::{DecisionTreeRegressor, DecisionTreeRegressorParameters};
+use smartcore::tree::decision_tree_classifier::{
+    DecisionTreeClassifier, DecisionTreeClassifierParameters,
+};
+use smartcore::tree::decision_tree_regressor::{
+    DecisionTreeRegressor, DecisionTreeRegressorParameters,
+};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -27,7 +31,8 @@ struct Data {
 
 impl Data {
     fn read(path: &str) -> Result<Self> {
-        let mut rows: Vec<Vec<f64>> = csv::Reader::from_path(path)?.deserialize().collect::<csv::Result<_>>()?;
+        let mut rows: Vec<Vec<f64>> =
+            csv::Reader::from_path(path)?.deserialize().collect::<csv::Result<_>>()?;
         Ok(Self { targets: rows.iter_mut().filter_map(Vec::pop).collect(), rows })
     }
 
@@ -64,7 +69,9 @@ fn best<T>(mut work: impl FnMut() -> T) -> (f64, T) {
 }
 
 fn scry(data: &Data, regression: bool, depth: usize) -> Result<()> {
-    let columns: Vec<Vec<_>> = (0..data.rows[0].len()).map(|column| data.rows.iter().map(|row| row[column]).collect()).collect();
+    let columns: Vec<Vec<_>> = (0..data.rows[0].len())
+        .map(|column| data.rows.iter().map(|row| row[column]).collect())
+        .collect();
     let names = (0..columns.len()).map(|column| column.to_string()).collect();
     let set = scry_learn::dataset::Dataset::new(columns, data.targets.clone(), names, "y");
     let (seconds, predictions) = if regression {
@@ -83,16 +90,22 @@ fn slow_classifiers(data: &Data, depth: usize, asked: Option<&Data>) -> Result<(
     let rows = asked.unwrap_or(data);
     let report = |name, fitting, (answering, classes): (f64, Vec<usize>)| {
         let seconds = if asked.is_some() { answering } else { fitting };
-        println!("{name} {seconds} {}", rows.score(classes.into_iter().map(|class| class as f64), false));
+        println!(
+            "{name} {seconds} {}",
+            rows.score(classes.into_iter().map(|class| class as f64), false)
+        );
     };
-    let (set, array) = (linfa::Dataset::new(data.array()?, Array1::from(data.classes())), rows.array()?);
-    let (fitting, tree) = best(|| linfa_trees::DecisionTree::params().max_depth(Some(depth)).fit(&set));
+    let (set, array) =
+        (linfa::Dataset::new(data.array()?, Array1::from(data.classes())), rows.array()?);
+    let (fitting, tree) =
+        best(|| linfa_trees::DecisionTree::params().max_depth(Some(depth)).fit(&set));
     let tree = tree?;
     report("linfa-trees", fitting, best(|| tree.predict(&array).to_vec()));
 
     let (matrix, classes) = (DenseMatrix::from_2d_vec(&data.rows)?, data.classes());
     let parameters = DecisionTreeClassifierParameters::default().with_max_depth(depth as u16);
-    let (fitting, tree) = best(|| DecisionTreeClassifier::fit(&matrix, &classes, parameters.clone()));
+    let (fitting, tree) =
+        best(|| DecisionTreeClassifier::fit(&matrix, &classes, parameters.clone()));
     let (tree, matrix) = (tree?, DenseMatrix::from_2d_vec(&rows.rows)?);
     report("smartcore", fitting, best(|| tree.predict(&matrix).unwrap_or_default()));
     Ok(())
@@ -108,13 +121,15 @@ fn train(data: &Data, regression: bool, depth: usize) -> Result<()> {
     }
     let matrix = DenseMatrix::from_2d_vec(&data.rows)?;
     let parameters = DecisionTreeRegressorParameters::default().with_max_depth(depth as u16);
-    let (seconds, tree) = best(|| DecisionTreeRegressor::fit(&matrix, &data.targets, parameters.clone()));
+    let (seconds, tree) =
+        best(|| DecisionTreeRegressor::fit(&matrix, &data.targets, parameters.clone()));
     println!("smartcore {seconds} {}", data.score(tree?.predict(&matrix)?, true));
     Ok(())
 }
 
 fn bare_loop(path: &str) -> Result<f64> {
-    let (mut reader, mut record, mut sum) = (csv::Reader::from_path(path)?, csv::StringRecord::new(), 0.0);
+    let (mut reader, mut record, mut sum) =
+        (csv::Reader::from_path(path)?, csv::StringRecord::new(), 0.0);
     while reader.read_record(&mut record)? {
         sum += record.iter().filter_map(|cell| cell.parse::<f64>().ok()).sum::<f64>();
     }
@@ -123,10 +138,16 @@ fn bare_loop(path: &str) -> Result<f64> {
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let load = |path| dtree_learn::Table::read(&dtree_learn::Options::new().file(path).task("classification"));
+    let load = |path| {
+        dtree_learn::Table::read(&dtree_learn::Options::new().file(path).task("classification"))
+    };
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["train", file, task, depth] => train(&Data::read(file)?, task == "regression", depth.parse()?),
-        ["predict", file, rows, depth] => slow_classifiers(&Data::read(file)?, depth.parse()?, Some(&Data::read(rows)?)),
+        ["train", file, task, depth] => {
+            train(&Data::read(file)?, task == "regression", depth.parse()?)
+        }
+        ["predict", file, rows, depth] => {
+            slow_classifiers(&Data::read(file)?, depth.parse()?, Some(&Data::read(rows)?))
+        }
         ["load", file] => {
             let (ours, bare) = (best(|| load(file).map(drop)), best(|| bare_loop(file)));
             println!("dtree {}\ncsv {}", ours.0, bare.0);

@@ -11,6 +11,7 @@ type Row = (i16, f32, f64, Option<f32>, u64, bool, i32, f32);
 static ROWS: &[Row] = include!(concat!(env!("OUT_DIR"), "/rows.rs"));
 
 #[unsafe(no_mangle)]
+#[inline(never)]
 extern "C" fn differences() -> usize {
     let differs = |&&(a, b, c, d, e, f, class, amount): &&Row| {
         macro_rules! call {
