@@ -227,6 +227,10 @@ fn refused_forms() -> Vec<(Form, &'static str)> {
 /// Files that no training should take, though a trained model could answer for them.
 fn untrainable_forms() -> Vec<(Form, &'static str)> {
     vec![
+        (
+            form("dated.csv", "x,y,day\n1,a,2024-01-01\n2,b,2024-01-02\n"),
+            "`day`, holds dates or times",
+        ),
         (form("header_only.csv", "x,y\n"), "has a header but no rows"),
         (
             form("sum_row.csv", "site,x,y\nn,1,2.5\ns,2,3.5\nn,4,1.0\nTotal,7,7.0\n"),

@@ -62,21 +62,28 @@ pub(crate) fn map_with<W: Send, T: Send, R: Send>(
     work: impl Fn(&mut W, T) -> R + Sync,
 ) -> Vec<R> {
     let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    let count = workers.len().min(items.len());
+    let (count, workers) = (workers.len().min(items.len()), Mutex::new(workers.iter_mut()));
     let queue = Mutex::new(items.into_iter().zip(&mut results));
-    let next = || queue.lock().expect("taking an item cannot panic").next();
-    let drain = |worker: &mut W| {
-        while let Some((item, result)) = next() {
+    on_threads(count, &|| {
+        let Some(worker) = next(&workers) else { return };
+        while let Some((item, result)) = next(&queue) {
             *result = Some(work(worker, item));
         }
-    };
-    std::thread::scope(|scope| {
-        let Some((own, others)) = workers[..count].split_first_mut() else { return };
-        for worker in others {
-            // If the system refuses a thread, the others do its share.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, || drain(worker));
-        }
-        drain(own);
     });
     results.into_iter().flatten().collect()
+}
+
+fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
+    queue.lock().expect("taking an item cannot panic").next()
+}
+
+/// Runs the work on this thread and on `count - 1` others.
+fn on_threads(count: usize, work: &(dyn Fn() + Sync)) {
+    std::thread::scope(|scope| {
+        for _ in 1..count {
+            // If the system refuses a thread, the others do its share.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
 }

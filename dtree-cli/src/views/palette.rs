@@ -9,6 +9,7 @@ const CLASSES: [u32; 14] = [
     0x7fbf3f, 0xb0235a, 0x17a2a8, 0x7a7a7a, 0x2c3e70,
 ];
 const LOW: u32 = 0x0072b2;
+const MIDDLE: u32 = 0xb5b838;
 const HIGH: u32 = 0xd55e00;
 const WHITE: u32 = 0xffffff;
 
@@ -28,7 +29,11 @@ impl Colour {
 
     /// From 0 for the lowest mean to 1 for the highest.
     pub(super) fn of_level(level: f64) -> Self {
-        Self(LOW).towards(HIGH, level)
+        if level < 0.5 {
+            Self(LOW).towards(MIDDLE, 2.0 * level)
+        } else {
+            Self(MIDDLE).towards(HIGH, 2.0 * level - 1.0)
+        }
     }
 
     fn towards(self, other: u32, share: f64) -> Self {

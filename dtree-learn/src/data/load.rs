@@ -202,6 +202,15 @@ impl Loader<'_> {
                 self.sheet.file
             )));
         }
+        let cells = &self.sheet.columns[at];
+        if self.settings.target.is_none()
+            && let Some(reason) = exclude::reason(cells, &self.words[at], &choice.ty, true)
+        {
+            let (file, name) = (&self.sheet.file, quoted(&cells.name));
+            return Err(Error::new(format!(
+                "the last column of {file}, {name}, holds {reason}; name the column to predict with `target`"
+            )));
+        }
         let task = target::task(&self.sheet, at, &choice.ty, self.settings)?;
         let mut target = self.field(at, TypeChoice { optional: false, ..choice })?;
         let (mut classes, rows) = (Vec::new(), self.sheet.rows());

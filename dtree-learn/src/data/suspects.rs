@@ -1,10 +1,13 @@
 //! Cells that would be read, but perhaps not as their author meant. Each is an error with its fix.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::words::{Word, Words};
 use crate::options::Settings;
 use crate::read::{Cells, Mark, NUMBER, Sheet, looks_numeric, ungrouped};
+use crate::sort;
 use crate::text::{counted, quoted};
 use crate::{Error, Result};
 
@@ -104,13 +107,17 @@ pub(super) fn dressed_numbers(sheet: &Sheet, column: usize, words: &Words) -> Re
     if grouped || measured { Err(stray(sheet, column, first)) } else { Ok(()) }
 }
 
-/// Refuses a rare label that is a common one but for its case.
+/// Refuses a rare label that is a common one but for its case, width or a final full stop.
 pub(super) fn misspelled(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
-    let mut spellings = BTreeMap::<_, Vec<_>>::new();
+    let mut spellings = HashMap::<_, Vec<_>>::new();
     for word in words.labels() {
-        spellings.entry(word.text.to_lowercase()).or_default().push(word);
+        spellings
+            .entry(word.text.trim_end_matches('.').nfkc().collect::<String>().to_lowercase())
+            .or_default()
+            .push(word);
     }
-    for group in spellings.values() {
+    let groups: Vec<_> = spellings.values().filter(|group| group.len() > 1).collect();
+    for group in sort::by_rank(groups, |group| group[0].first_row as u128) {
         let count = |text: &str| {
             group.iter().filter(|word| word.text == text).map(|word| word.count).sum::<usize>()
         };
@@ -122,8 +129,13 @@ pub(super) fn misspelled(sheet: &Sheet, column: usize, words: &Words) -> Result<
         };
         let (few, many) = (count(&rare.text), count(&common.text));
         if few * 10 <= many || few == 1 && many >= 4 {
+            let respect = if rare.text.to_lowercase() == common.text.to_lowercase() {
+                "case"
+            } else {
+                "form"
+            };
             let why = format!(
-                "{} ({}) differs only in case from {} ({many} rows); correct it, or keep them apart with {}",
+                "{} ({}) differs only in {respect} from {} ({many} rows); correct it, or keep them apart with {}",
                 quoted(&rare.text),
                 counted(few, "row", "rows"),
                 quoted(&common.text),

@@ -86,9 +86,10 @@ fn factors(by_class: &ClassWeight, labels: &[String], totals: &[f64]) -> Result<
 /// Weights that average less than 1 are first scaled up to that, as limits such as `min_leaf`
 /// count weight as rows.
 fn exactly_summable(mut weights: Vec<f64>) -> Vec<f64> {
-    let mut sorted = weights.clone();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let (sum, rows) = (sorted.iter().sum::<f64>(), weights.len() as f64);
+    // Sorted, so that the sum does not depend on the order of the rows.
+    let mut sorted: Vec<_> = weights.iter().map(|weight| weight.to_bits()).collect();
+    sorted.sort_unstable();
+    let (sum, rows) = (sorted.into_iter().map(f64::from_bits).sum::<f64>(), weights.len() as f64);
     let unit = unit(sum.max(rows));
     for weight in &mut weights {
         let scaled = if sum < rows * (1.0 - 1e-9) { *weight / sum * rows } else { *weight };

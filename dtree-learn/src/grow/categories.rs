@@ -4,6 +4,7 @@ use super::bins::Member;
 use super::impurity::Measure;
 use super::split::{Cut, Proposal, Scan};
 use crate::SplitShape;
+use crate::sort;
 
 /// Up to this many categories, every subset can be tried.
 const EXHAUSTIVE: usize = 10;
@@ -43,8 +44,9 @@ impl<M: Measure> Scan<'_, M> {
             SplitShape::Subset if one_order => self.prefixes(cells, filled, 1, left, &mut best),
             SplitShape::Subset => {
                 self.singles(cells, filled, missing_bin, left, &mut best);
-                let mut lanes: Vec<_> = (0..left.len()).collect();
-                lanes.sort_by_key(|&lane| -self.node.totals[lane]);
+                let lanes = sort::by_rank((0..left.len()).collect(), |&lane| {
+                    !(self.node.totals[lane] as u128)
+                });
                 lanes
                     .into_iter()
                     .take(ORDERS)

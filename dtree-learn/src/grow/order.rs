@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::{Grower, LARGE_NODE_CELLS, Part, Prepared, Rules, Sample};
 use crate::parallel::{Crew, map_with};
+use crate::sort;
 use crate::tree::{NodeId, Split, Tree};
 use crate::{Error, Result, limits};
 
@@ -92,18 +93,18 @@ impl Grower<'_> {
         let is_shared = cells >= LARGE_NODE_CELLS && (crew.threads > 1 || crew.progress.is_some());
         let subtree_rows = if is_shared { part.rows.len() / (2 * crew.threads).max(4) } else { 0 };
         crew.plan(part.rows.len());
-        let mut opens = self.depth_first(&mut tree, &mut part, opens, subtree_rows);
+        let opens = self.depth_first(&mut tree, &mut part, opens, subtree_rows);
         if opens.is_empty() {
             return tree;
         }
-        opens.sort_by_key(|open| open.range.start);
+        let opens = sort::by_rank(opens, |open| open.range.start as u128);
         let (mut subtrees, mut taken) = (Vec::new(), 0);
         for open in opens {
             crew.advance(part.take_front(open.range.start - taken).rows.len());
             taken = open.range.end;
             subtrees.push((part.take_front(open.range.len()), open));
         }
-        subtrees.sort_by_key(|(part, _)| Reverse(part.rows.len()));
+        let subtrees = sort::by_rank(subtrees, |(part, _)| !(part.rows.len() as u128));
         let mut growers: Vec<_> =
             (0..crew.threads).map(|_| Grower::new(self.data, &self.rules, 1)).collect();
         let grown = map_with(&mut growers, subtrees, |grower, (mut part, open)| {

@@ -121,14 +121,14 @@ fn concerns(table: &Table, fit: &Fit, settings: &Settings) -> Vec<(Warning, Stri
     }
     let root = &fit.tree[NodeId::ROOT];
     if root.split.is_none()
-        && !root.is_pure()
+        && (!root.is_pure() || !root.classes().is_empty())
         && settings.max_depth != Some(0)
         && settings.max_leaves != Some(1)
     {
-        let cause = if fit.recipe.pruning == Pruning::None {
-            "no split met the rules"
-        } else {
-            "no split was good enough to outlast pruning"
+        let cause = match fit.recipe.pruning {
+            _ if root.is_pure() => "every row has the same target",
+            Pruning::None => "no split met the rules",
+            _ => "no split was good enough to outlast pruning",
         };
         concerns.push((
             Warning::SingleLeaf,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::schema::{FieldType, Key, Schema};
+use crate::sort;
 use crate::tree::{NodeId, Split, Test, Tree};
 
 /// Decisions, each after those that it leads to. Some may be unreachable.
@@ -74,10 +75,9 @@ impl Logic {
     pub fn of_answers(tree: &Tree, schema: &Schema) -> (Self, Vec<Key>) {
         let answers =
             |id: &NodeId| tree[*id].split.as_ref().is_none_or(|split| split.has_fallback(schema));
-        let mut keys: Vec<_> =
-            tree.ids().filter(answers).map(|id| tree[id].answer(schema)).collect();
-        keys.sort_unstable();
-        keys.dedup();
+        let keys =
+            sort::distinct(tree.ids().filter(answers).map(|id| tree[id].answer(schema)).collect());
+
         (
             Self::new(tree, schema, |id| keys.binary_search(&tree[id].answer(schema)).unwrap_or(0)),
             keys,

@@ -1,6 +1,6 @@
 //! Packs logic into the table that `dtree_runtime::table` describes and walks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use dtree_runtime::table::{
     FAIL_IS_LEAF, MISSING_PASSES, PASS_IS_LEAF, SELECTOR_FLAGS, SET, THRESHOLD, Table,
@@ -8,6 +8,7 @@ use dtree_runtime::table::{
 
 use super::{Form, Logic};
 use crate::schema::Key;
+use crate::sort;
 
 /// A table, and what generated code must know to walk it.
 pub struct Packed {
@@ -91,17 +92,13 @@ impl Packed {
         let mut layout =
             Table { test_bits: bits_for(tests.len().checked_sub(1)? as u64), ..Table::default() };
         let mut bytes = pack_nodes(&rows, &mut layout);
-        let features: Vec<_> = tests
-            .iter()
-            .map(|test| test.feature)
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect();
+        let features = sort::distinct(tests.iter().map(|test| test.feature as u64).collect());
+        let features: Vec<_> = features.into_iter().map(|feature| feature as usize).collect();
         let thresholds = tests
             .iter()
             .filter_map(|test| if let Passes::UpTo(key) = test.passes { Some(key) } else { None });
         layout.base = thresholds.min().unwrap_or(0);
-        let (mut sets, mut places) = (Vec::<u8>::new(), BTreeMap::new());
+        let (mut sets, mut places) = (Vec::<u8>::new(), HashMap::new());
         let mut encode = |test: &Question| {
             let (kind, operand) = match test.passes {
                 Passes::UpTo(key) => (THRESHOLD, key - layout.base),

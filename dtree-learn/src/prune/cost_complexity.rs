@@ -6,6 +6,7 @@
 
 use std::collections::BinaryHeap;
 
+use crate::sort;
 use crate::tree::{NodeId, Tree};
 
 /// Alphas this close are equal but for rounding.
@@ -55,8 +56,8 @@ impl Collapses {
     /// Each subtree of the sequence, from the largest: the least α that gives it, and its leaves.
     pub(crate) fn sequence(&self, tree: &Tree) -> Vec<(f64, usize)> {
         let added = |id: NodeId| Some((self.0[id.0], tree[id].split.as_ref()?.branches() - 1));
-        let mut splits: Vec<_> = tree.ids().filter_map(added).collect();
-        splits.sort_unstable_by_key(|split| split.0.to_bits());
+        let splits =
+            sort::by_rank(tree.ids().filter_map(added).collect(), |split| sort::rank(split.0));
         let (mut sequence, mut step) = (Vec::new(), (0.0, tree.leaves()));
         for (alpha, leaves) in splits {
             if survives(alpha, step.0) {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::grow::Summarizer;
+use crate::sort;
 use crate::tree::{Node, NodeId, Test, Tree};
 use crate::{Criterion, Table};
 
@@ -66,8 +67,7 @@ impl<'a> Recounter<'a> {
             return;
         }
         all.extend(seen);
-        all.sort_unstable();
-        all.dedup();
+        let all = sort::distinct(all);
         let first_child = NodeId(tree.nodes.len());
         let own_branch = (split.missing == seen.len()).then_some(Some(split.missing));
         for old in all.iter().map(|key| seen.binary_search(key).ok()).chain(own_branch) {

@@ -9,6 +9,9 @@ pub(crate) const NUMBER: u32 = u32::MAX;
 /// The code of a word that came after more different words than any column may have.
 pub(crate) const TOO_MANY: u32 = u32::MAX - 1;
 
+/// Control-Z, which DOS and some serial terminals write after the last row.
+const END_OF_FILE: u8 = 0x1a;
+
 /// What to keep of a column.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Mode {
@@ -76,10 +79,10 @@ impl Cells {
     /// Adds `bytes[start..end]`. Indices cost less than slices where the macro runs unoptimised.
     #[inline]
     pub(super) fn push(&mut self, row: usize, bytes: &[u8], mut start: usize, mut end: usize) {
-        while start < end && bytes[start] <= b' ' {
+        while start < end && matches!(bytes[start], b' ' | b'\t'..=b'\r') {
             start += 1;
         }
-        while start < end && bytes[end - 1] <= b' ' {
+        while start < end && matches!(bytes[end - 1], b' ' | b'\t'..=b'\r' | 0 | END_OF_FILE) {
             end -= 1;
         }
         match self.mode {

@@ -147,10 +147,10 @@ impl<'a> Json<'a> {
     }
 
     /// Every key, each new one placed after the key that precedes it in its record, and the
-    /// last key of the first record, if no record has another key after that one.
+    /// last key of the first record, if most records end with it and none has a key after it.
     fn columns(&self, records: &[&'a RawValue]) -> Result<(Vec<String>, Option<String>)> {
         let (mut names, mut known) = (Vec::<String>::new(), std::collections::HashSet::new());
-        let mut last_key = None;
+        let (mut last_key, mut endings) = (None, 0);
         for &record in records {
             let fields = self.fields(record)?;
             let keys: Vec<_> = fields.iter().map(|(key, _)| key).collect();
@@ -158,6 +158,7 @@ impl<'a> Json<'a> {
                 last_key = keys.last().copied().cloned();
             }
             last_key.take_if(|last| keys.iter().rev().skip(1).any(|key| *key == last));
+            endings += usize::from(keys.last().copied() == last_key.as_ref());
             for (index, &key) in keys.iter().enumerate() {
                 if known.contains(key) {
                     continue;
@@ -172,6 +173,6 @@ impl<'a> Json<'a> {
                 return Err(self.error(record, too_many_columns()));
             }
         }
-        Ok((names, last_key))
+        Ok((names, last_key.filter(|_| 2 * endings >= records.len())))
     }
 }

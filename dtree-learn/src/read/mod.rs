@@ -42,6 +42,11 @@ impl<'a> Source<'a> {
         }
     }
 
+    fn extension(self) -> String {
+        let Self::File(path) = self else { return String::new() };
+        path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
     pub(crate) fn open(self, most_bytes: u64) -> Result<Box<dyn Read + 'a>> {
         let path = match self {
             Self::File(path) => path,
@@ -51,8 +56,7 @@ impl<'a> Source<'a> {
             let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
             Error::new(format!("cannot read {}: {why}", printable(&path.to_string_lossy())))
         };
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        if ["xls", "xlsx", "ods", "parquet", "gz", "zip"].contains(&extension.as_str()) {
+        if ["xls", "xlsx", "ods", "parquet", "gz", "zip"].contains(&self.extension().as_str()) {
             return Err(refuse(&"it is not a text file; save or unpack it as CSV"));
         }
         let file = File::open(path).map_err(|error| refuse(&error))?;
@@ -86,7 +90,7 @@ pub(crate) fn read(source: Source, request: Request) -> Result<Sheet> {
     let name = source.name();
     let mut text = decode::Text::new(source.open(limits::FILE_BYTES)?, &name, request.settings)?;
     let head = text.head()?;
-    if json::starts(&head) {
+    if source.extension().contains("json") && !head.trim().is_empty() || json::starts(&head) {
         json::read(&name, &text.rest(head)?, request)
     } else {
         delimited::read(&name, head, text, request)

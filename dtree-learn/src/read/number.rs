@@ -78,7 +78,7 @@ pub(super) fn scan(bytes: &[u8], start: usize, end: usize, marks: Marks) -> Scan
     let (mut magnitude, mut at, mut mark_at) = (0u64, first, end);
     while at < end {
         let byte = bytes[at];
-        if byte >= b'0' && byte <= b'9' {
+        if let b'0'..=b'9' = byte {
             magnitude = magnitude * 10 + (byte - b'0') as u64;
         } else if mark_at == end && end - first > 1 && (byte == marks.0 || byte == marks.1) {
             mark_at = at;

@@ -74,9 +74,8 @@ pub(crate) fn optimize(
             }
             (searcher.random, is_greedy, Some(tree))
         });
-        let rank =
-            |tree: &Option<Tree>| tree.as_ref().map(|tree| (cost(tree).to_bits(), tree.leaves()));
-        field.sort_by_cached_key(|entry| rank(&entry.2));
+        let rank = |tree: &Tree| sort::rank(cost(tree)) << 64 | tree.leaves() as u128;
+        field = sort::by_rank(field, |entry| entry.2.as_ref().map_or(0, rank));
         if field.len() <= 2 {
             break;
         }

@@ -79,6 +79,8 @@ impl Condition {
             ("in {}", _) => "is missing".into(),
             ("not in {}", false) => "is present".into(),
             (_, true) => values + " or missing",
+            // "Not this" would seem to include a missing value.
+            _ if field.optional && values.starts_with(['!', 'n']) => values + " and present",
             _ => values,
         }
     }

@@ -129,7 +129,7 @@ pub(crate) fn draw(model: &Model, depth: usize) -> String {
     canvas.finish(page_width, bottom + MARGIN)
 }
 
-/// Gives each end a row, and puts each other box midway between its children. Returns the bottom.
+/// Gives each end a row, and puts each other box between its children. Returns the bottom.
 fn place_rows(items: &mut [Option<Item>], top: f64) -> f64 {
     let mut bottom = top;
     for item in items.iter_mut().flatten().filter(|item| item.is_end) {
@@ -140,7 +140,9 @@ fn place_rows(items: &mut [Option<Item>], top: f64) -> f64 {
     for (index, item) in items.iter_mut().enumerate().rev() {
         let Some(item) = item else { continue };
         if !item.is_end {
-            item.y = spans[index].0.midpoint(spans[index].1);
+            let (first, last) = spans[index];
+            // In a tall tree a box stays near its first child, so the root is on the first screen.
+            item.y = first.midpoint(last).min(first + 2.0 * ROW);
         }
         item.branch.parent.into_iter().for_each(|parent| {
             spans[parent] = (spans[parent].0.min(item.y), spans[parent].1.max(item.y))
