@@ -150,7 +150,7 @@ fn every_node_counts_the_rows_that_reach_it() {
 #[test]
 fn a_saved_model_loads_whole() {
     each_case(|table, options| {
-        let model = model(&table.csv(), &options);
+        let model = model(&table.csv(), &options.clone().missing([-1]).header(true));
         assert_eq!(Model::from_json(&model.to_json()).unwrap(), model, "{options}");
     });
 }

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::save::{CHECKSUM, FORMAT, SCORED_ON, VERSION, checksum};
 use super::{Facts, Model, Score};
-use crate::options::{Group, Value};
+use crate::options::Value;
 use crate::schema::{Field, FieldType, Key, Number, Schema, names};
 use crate::text::printable;
 use crate::tree::{Node, NodeId, Outcome, Split, Test, Tree};
@@ -141,7 +141,7 @@ fn reading(json: &Json) -> Option<Options> {
             text(value).map(Value::from).or_else(|| each(value, text).map(Value::from))?,
         );
     }
-    options.check().ok().map(|_| options.only(&[Group::Format]))
+    options.check().ok().map(|_| super::save::reading(&options))
 }
 
 fn field(json: &Json) -> Checked<Field> {

@@ -6,10 +6,10 @@
 use serde_json::json;
 
 use super::Model;
-use crate::ScoredOn;
-use crate::options::Value;
+use crate::options::{Group, SPECS, Value};
 use crate::schema::{Field, FieldType, Key};
 use crate::tree::{Node, Outcome, Test};
+use crate::{Options, ScoredOn};
 
 pub(super) const FORMAT: &str = "dtree-model";
 pub(super) const VERSION: u64 = 1;
@@ -60,6 +60,20 @@ fn field(field: &Field) -> String {
         entries.push(("labels", json!(labels)));
     }
     object(entries)
+}
+
+/// The options that say how a file is written, in one order and form however they were given.
+pub(super) fn reading(options: &Options) -> Options {
+    fn as_text(value: &Value) -> Value {
+        match value {
+            Value::Bare(text) => text.into(),
+            Value::List(items) => items.iter().map(as_text).collect(),
+            _ => value.clone(),
+        }
+    }
+    let specs = SPECS.iter().filter(|spec| spec.group == Group::Format);
+    let given = specs.filter_map(|spec| options.iter().find(|(name, _)| *name == spec.name));
+    given.fold(Options::new(), |reading, (name, value)| reading.with(name, as_text(value)))
 }
 
 fn option(value: &Value) -> serde_json::Value {

@@ -6,7 +6,7 @@ use super::{Facts, Model, Score};
 use crate::evaluate::{self, Scores};
 use crate::fit::{Fit, Fitter, Pruning, Recipe, crew};
 use crate::grow::{Prepared, trace};
-use crate::options::{Group, Settings, Warning};
+use crate::options::{Settings, Warning};
 use crate::text::counted;
 use crate::tree::{Node, NodeId, Tree};
 use crate::{
@@ -88,12 +88,8 @@ pub fn train_with_progress(
         score,
         notes,
     };
-    let model = Model {
-        schema: table.schema.clone(),
-        tree,
-        facts,
-        format: options.clone().only(&[Group::Format]).relative_to(""),
-    };
+    let model =
+        Model { schema: table.schema.clone(), tree, facts, format: super::save::reading(options) };
     Ok(Training { model, warnings, candidates, seconds, recipe, steps })
 }
 
