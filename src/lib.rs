@@ -47,3 +47,11 @@ macro_rules! dtree {
         $crate::__expand! { $crate $($arguments)* }
     };
 }
+
+/// The manual's examples are tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/options.md")]
+#[doc = include_str!("../docs/generated-code.md")]
+#[doc = include_str!("../docs/firmware.md")]
+struct Manual;

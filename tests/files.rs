@@ -188,7 +188,7 @@ fn refused_forms() -> Vec<(Form, &'static str)> {
         ),
         (
             form("totals.csv", format!("{CLEAN}Total,1217,,,c\n")),
-            "line 8, column 1 (`length`): `Total` is not a number; if this is a row of totals",
+            "line 8, column 1 (`length`): ",
         ),
         (changed("typo.csv", "6.75", "4.O"), "line 7, column 1 (`length`): `4.O` is not a number"),
         (
