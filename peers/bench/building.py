@@ -26,13 +26,17 @@ EDITS = itertools.count(time.time_ns())
 
 def build(name: str, items: str, more: str = "", *arguments: str, main: str = "") -> float:
     """The time to build after an edit of the code."""
-    folder = crate(name, f"{items}\nfn main() {{ {main} println!(\"{next(EDITS)}\"); }}", DEPENDENCY + more)
+    folder = crate(
+        name, f'{items}\nfn main() {{ {main} println!("{next(EDITS)}"); }}', DEPENDENCY + more
+    )
     return seconds(lambda: cargo(folder, "build", *arguments))
 
 
 def in_python(data: Data) -> None:
     frame = pd.read_csv(data.path)
-    DecisionTreeClassifier(ccp_alpha=ALPHA).fit(pd.get_dummies(frame.iloc[:, :-1]), frame.iloc[:, -1])
+    DecisionTreeClassifier(ccp_alpha=ALPHA).fit(
+        pd.get_dummies(frame.iloc[:, :-1]), frame.iloc[:, -1]
+    )
 
 
 def training_in_macro(data: Data) -> list[object]:
@@ -70,31 +74,67 @@ def cold(folder: Path) -> float:
 
 
 def cold_builds() -> list[object]:
-    iris = crate("iris", f'dtree::dtree!(file = "{ROOT}/data/iris.csv");\nfn main() {{}}', DEPENDENCY)
-    source = "#[derive(serde::Deserialize)]\nstruct Row;\nfn main() { serde_json::from_str::<Row>(\"null\").unwrap(); }"
-    serde = crate("with-serde", source, 'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\n')
+    iris = crate(
+        "iris", f'dtree::dtree!(file = "{ROOT}/data/iris.csv");\nfn main() {{}}', DEPENDENCY
+    )
+    source = '#[derive(serde::Deserialize)]\nstruct Row;\nfn main() { serde_json::from_str::<Row>("null").unwrap(); }'
+    serde = crate(
+        "with-serde", source, 'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\n'
+    )
     ours, theirs = (min(cold(folder) for _ in range(2)) for folder in [iris, serde])
-    return ["a cold build of iris, and of serde's derive with serde_json", ours, theirs, theirs / ours]
+    return [
+        "a cold build of iris, and of serde's derive with serde_json",
+        ours,
+        theirs,
+        theirs / ours,
+    ]
 
 
 def large_tree() -> list[object]:
     path = scratch("building") / "large.json"
-    dtree("train", sets.continuous(200).path, task="classification", prune="none", max_leaves=LARGE_LEAVES, out=path)
+    dtree(
+        "train",
+        sets.continuous(200).path,
+        task="classification",
+        prune="none",
+        max_leaves=LARGE_LEAVES,
+        out=path,
+    )
     model = json.loads(path.read_text())
-    struct = "pub struct Row {" + "".join(f"{field['name']}: f32," for field in model["features"]) + "}"
+    struct = (
+        "pub struct Row {" + "".join(f"{field['name']}: f32," for field in model["features"]) + "}"
+    )
     keep = "std::hint::black_box({} as fn(&_) -> _);".format
     build("large", "", "", "--release")
     name = f"tree{next(EDITS)}"
     call = f'dtree::dtree!(model = "{path}", name = {name});'
     ours = build("large", call, "", "--release", main=keep(f"{name}::predict"))
-    theirs = build("large", struct + plain.function(model, "Row"), "", "--release", main=keep("plain"))
-    return [f"a release build of {LARGE_LEAVES:,} leaves, and of one function of `if`s", ours, theirs, theirs / ours]
+    theirs = build(
+        "large", struct + plain.function(model, "Row"), "", "--release", main=keep("plain")
+    )
+    return [
+        f"a release build of {LARGE_LEAVES:,} leaves, and of one function of `if`s",
+        ours,
+        theirs,
+        theirs / ours,
+    ]
 
 
 def measure(given: list[Data]) -> None:
     classified = [data for data in given if not data.regression]
-    header = ["set", f"`alpha = {ALPHA}`", "pandas and scikit-learn", "×", "default recipe", "the same, optimised"]
-    table("Reading and training in the macro (s)", header, [training_in_macro(data) for data in classified])
+    header = [
+        "set",
+        f"`alpha = {ALPHA}`",
+        "pandas and scikit-learn",
+        "×",
+        "default recipe",
+        "the same, optimised",
+    ]
+    table(
+        "Reading and training in the macro (s)",
+        header,
+        [training_in_macro(data) for data in classified],
+    )
     header = ["set", "leaves", "macro", "module pasted in", "difference"]
     table("A rebuild after an edit (s)", header, [rebuild(data) for data in classified])
     table("Whole builds (s)", ["what", "dtree", "the other", "×"], [cold_builds(), large_tree()])

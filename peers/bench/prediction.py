@@ -39,7 +39,9 @@ def measurement(name: str, data: Data, model: Any) -> str:
         fields.append(f"{field['name']}: {value}")
     file = scratch("prediction") / f"{name}.bin"
     np.asarray(pd.concat(columns, axis=1), dtype="<f8")[shuffled(data)].tofile(file)
-    rows = f'rows("{file}", {len(fields)}, |values| {name}::tree::Features {{ {", ".join(fields)} }})'
+    rows = (
+        f'rows("{file}", {len(fields)}, |values| {name}::tree::Features {{ {", ".join(fields)} }})'
+    )
     position = f"{name}::tree::CLASSES.iter().position(|class| *class == answer).unwrap() as u8"
     return f"measure!({name}, {rows}, |answer| {position if model['classes'] else 'answer'});\n"
 
@@ -48,13 +50,23 @@ def other_peers(data: Data, depth: int) -> list[float]:
     """emlearn, linfa and smartcore, each on its own tree of that depth. They take only numbers."""
     if data.regression or not all(data.numeric) or not data.complete or data.rows > SLOW_PEERS_ROWS:
         return []
-    folder, tree = scratch("prediction"), DecisionTreeClassifier(max_depth=depth).fit(data.x, data.y)
-    emlearn.convert(tree, method="inline", dtype="float").save(file=str(folder / "model.h"), name="model")
+    folder, tree = (
+        scratch("prediction"),
+        DecisionTreeClassifier(max_depth=depth).fit(data.x, data.y),
+    )
+    emlearn.convert(tree, method="inline", dtype="float").save(
+        file=str(folder / "model.h"), name="model"
+    )
     data.x[shuffled(data)].astype("float32").tofile(folder / "rows.bin")
     sizes = [f"-DROWS={ROWS}", f"-DWIDTH={data.x.shape[1]}"]
     run("gcc", "-O3", *sizes, "-I.", Path(__file__).with_name("timer.c"), "-o", "timer", cwd=folder)
-    rust = sets.native("predict", sets.as_numbers(data), sets.as_numbers(data, shuffled(data), "rows"), depth)
-    return [float(run("./timer", cwd=folder)), *(figure[0] * 1e9 / ROWS for figure in rust.values())]
+    rust = sets.native(
+        "predict", sets.as_numbers(data), sets.as_numbers(data, shuffled(data), "rows"), depth
+    )
+    return [
+        float(run("./timer", cwd=folder)),
+        *(figure[0] * 1e9 / ROWS for figure in rust.values()),
+    ]
 
 
 def measure(given: list[Data]) -> None:
@@ -63,7 +75,9 @@ def measure(given: list[Data]) -> None:
         for depth in DEPTHS:
             name = f"case{len(cases)}"
             path = scratch("prediction") / f"{name}.json"
-            report = dtree("train", data.path, task=data.task, prune="none", max_depth=depth, out=path)
+            report = dtree(
+                "train", data.path, task=data.task, prune="none", max_depth=depth, out=path
+            )
             model = json.loads(path.read_text())
             cases[name] = (data, depth, report["leaves"])
             call = f'dtree::dtree!(model = "{path}", name = tree);'
@@ -71,14 +85,31 @@ def measure(given: list[Data]) -> None:
             statements += measurement(name, data, model)
     harness = Path(__file__).with_name("harness.rs").read_text()
     source = f"#![allow(unused)]\n{harness}\n{modules}\nfn main() {{\n{statements}}}\n"
-    times = sets.figures(sets.cargo(sets.crate("prediction", source, sets.DEPENDENCY), "run", "--release"))
+    times = sets.figures(
+        sets.cargo(sets.crate("prediction", source, sets.DEPENDENCY), "run", "--release")
+    )
     rows, singles, batches = [], [], []
     for name, (data, depth, leaves) in cases.items():
         (ifs, single, batch), others = times[name], other_peers(data, depth)
         singles.append(ifs / single)
         ratio = min([ifs, *others]) / batch
         batches += [ratio] * (leaves >= BATCH_LEAVES)
-        rows.append([data.name, leaves, single, batch, ifs, *(others or [""] * 3), singles[-1], ratio])
+        rows.append(
+            [data.name, leaves, single, batch, ifs, *(others or [""] * 3), singles[-1], ratio]
+        )
     rows.append(["geometric mean", *[""] * 7, *map(sets.geometric_mean, [singles, batches])])
-    header = ["set", "leaves", "`predict`", "`predict_batch`", "plain `if`s", "emlearn", "linfa", "smartcore"]
-    table("Prediction (ns a row)", [*header, "`predict` × plain", f"batch × fastest (mean: {BATCH_LEAVES}+ leaves)"], rows)
+    header = [
+        "set",
+        "leaves",
+        "`predict`",
+        "`predict_batch`",
+        "plain `if`s",
+        "emlearn",
+        "linfa",
+        "smartcore",
+    ]
+    table(
+        "Prediction (ns a row)",
+        [*header, "`predict` × plain", f"batch × fastest (mean: {BATCH_LEAVES}+ leaves)"],
+        rows,
+    )

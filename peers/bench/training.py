@@ -29,7 +29,10 @@ def against_peers(given: list[Data]) -> None:
     for data in given + made:
         numbers = sets.as_numbers(data)
         for depth in [UNLIMITED, 10]:
-            peers = {"scikit-learn": sklearn(data, max_depth=depth), **sets.native("train", numbers, data.task, depth)}
+            peers = {
+                "scikit-learn": sklearn(data, max_depth=depth),
+                **sets.native("train", numbers, data.task, depth),
+            }
             options = {"task": data.task, "prune": "none", "max_depth": depth}
             time, score = ours(data, **options), dtree("train", data.path, **options)["score"]
             # Subsets of categories beat one-hot columns, so only sets of numbers must agree closely.
@@ -39,17 +42,41 @@ def against_peers(given: list[Data]) -> None:
             of_sklearn.append(peers["scikit-learn"][0] / time)
             times = [1e3 * peers[name][0] if name in peers else "" for name in PEERS]
             spread = max(abs(figure[1] - score) for figure in peers.values())
-            rows.append([data.name, "any" if depth == UNLIMITED else depth, 1e3 * time, *times, of_fastest[-1], of_sklearn[-1], f"{spread:.3f}"])
-    rows.append(["geometric mean", *[""] * 6, *map(sets.geometric_mean, [of_fastest, of_sklearn]), ""])
-    table("Training on one thread (ms)", ["set", "depth", "dtree", *PEERS, "× fastest", "× scikit-learn", "scores differ by"], rows)
+            rows.append(
+                [
+                    data.name,
+                    "any" if depth == UNLIMITED else depth,
+                    1e3 * time,
+                    *times,
+                    of_fastest[-1],
+                    of_sklearn[-1],
+                    f"{spread:.3f}",
+                ]
+            )
+    rows.append(
+        ["geometric mean", *[""] * 6, *map(sets.geometric_mean, [of_fastest, of_sklearn]), ""]
+    )
+    table(
+        "Training on one thread (ms)",
+        ["set", "depth", "dtree", *PEERS, "× fastest", "× scikit-learn", "scores differ by"],
+        rows,
+    )
 
 
 def other_algorithms(given: list[Data]) -> None:
     rows = []
     for data in (data for data in [*given, sets.continuous(20)] if not data.regression):
-        times = [ours(data, algo="id3"), ours(data, algo="c45"), sklearn(data, criterion="entropy")[0]]
+        times = [
+            ours(data, algo="id3"),
+            ours(data, algo="c45"),
+            sklearn(data, criterion="entropy")[0],
+        ]
         rows.append([data.name, *(1e3 * time for time in times)])
-    table("ID3 and C4.5, its pruning included (ms)", ["set", "id3", "c45", "scikit-learn by entropy"], rows)
+    table(
+        "ID3 and C4.5, its pruning included (ms)",
+        ["set", "id3", "c45", "scikit-learn by entropy"],
+        rows,
+    )
 
 
 def scaling(_: list[Data]) -> None:
@@ -59,7 +86,10 @@ def scaling(_: list[Data]) -> None:
     memory = sets.peak_bytes(DTREE, "train", large.path, *flags({**options, "max_depth": 10}))
     rows = [
         ["two threads over one, 200,000 rows", time(small) / time(small, threads=2)],
-        ["2 million rows over 200,000, depth 10", time(large, max_depth=10) / time(small, max_depth=10)],
+        [
+            "2 million rows over 200,000, depth 10",
+            time(large, max_depth=10) / time(small, max_depth=10),
+        ],
         ["peak memory over the typed columns, 2 million rows", memory / (2_000_000 * 21 * 4)],
     ]
     table("Scaling", ["what", "ratio"], rows)
@@ -67,12 +97,21 @@ def scaling(_: list[Data]) -> None:
 
 def loading(given: list[Data]) -> None:
     made = [sets.continuous(200), sets.continuous(2000), sets.continuous(200, digits=17)]
-    times = {data.name: sets.native("load", data.path) for data in [*(data for data in given if not data.regression), *made]}
-    rows = [[name, 1e3 * time["dtree"][0], 1e3 * time["csv"][0], time["dtree"][0] / time["csv"][0]] for name, time in times.items()]
+    times = {
+        data.name: sets.native("load", data.path)
+        for data in [*(data for data in given if not data.regression), *made]
+    }
+    rows = [
+        [name, 1e3 * time["dtree"][0], 1e3 * time["csv"][0], time["dtree"][0] / time["csv"][0]]
+        for name, time in times.items()
+    ]
     table("Reading a file (ms)", ["set", "dtree", "a bare `csv` loop", "ratio"], rows)
     memory = sets.peak_bytes(sets.native_program(), "load-once", made[1].path)
     ratios = [
-        ["time for ten times the rows", times[made[1].name]["dtree"][0] / times[made[0].name]["dtree"][0]],
+        [
+            "time for ten times the rows",
+            times[made[1].name]["dtree"][0] / times[made[0].name]["dtree"][0],
+        ],
         ["peak memory over the typed columns", memory / (2_000_000 * 21 * 4)],
     ]
     table("Reading 2 million rows", ["what", "ratio"], ratios)

@@ -12,7 +12,9 @@ from compare.held_out import Result
 LEAST_ROWS = 100
 
 
-def means(title: str, sets: list[Data], tools: dict[str, Callable[[Data], Result]]) -> dict[str, Result]:
+def means(
+    title: str, sets: list[Data], tools: dict[str, Callable[[Data], Result]]
+) -> dict[str, Result]:
     results = {name: [tool(data) for data in sets] for name, tool in tools.items()}
     averages = {name: Result.mean(column) for name, column in results.items()}
     rows = [[data.name, *row] for data, *row in zip(sets, *results.values(), strict=True)]

@@ -37,7 +37,12 @@ class Case:
         if depth == self.max_depth or share > 0.5:
             return None
         kind = DecisionTreeRegressor if self.data.regression else DecisionTreeClassifier
-        tree = kind(criterion=self.criterion, max_depth=self.max_depth - depth, min_weight_fraction_leaf=share, random_state=0)
+        tree = kind(
+            criterion=self.criterion,
+            max_depth=self.max_depth - depth,
+            min_weight_fraction_leaf=share,
+            random_state=0,
+        )
         return tree.fit(self.data.x[rows], self.data.y[rows], self.weights[rows])
 
     def risk(self, rows: Array) -> Fraction:
@@ -45,12 +50,20 @@ class Case:
         y, weights = self.data.y[rows], self.weights[rows]
         total = int(weights.sum())
         if self.data.regression:
-            pairs = [(Fraction(str(value)), int(weight)) for value, weight in zip(y, weights, strict=True)]
-            return Fraction(sum(w * v * v for v, w in pairs) - Fraction(sum(w * v for v, w in pairs)) ** 2 / total)
+            pairs = [
+                (Fraction(str(value)), int(weight))
+                for value, weight in zip(y, weights, strict=True)
+            ]
+            return Fraction(
+                sum(w * v * v for v, w in pairs)
+                - Fraction(sum(w * v for v, w in pairs)) ** 2 / total
+            )
         counts = [int(count) for count in np.bincount(y, weights) if count]
         if self.criterion == "gini":
             return total - Fraction(sum(count * count for count in counts), total)
-        return Fraction(sum(count * (Decimal(total) / count).ln() for count in counts) / Decimal(2).ln())
+        return Fraction(
+            sum(count * (Decimal(total) / count).ln() for count in counts) / Decimal(2).ln()
+        )
 
 
 def compare_splits(case: Case, root: Node, tally: Counter[str]) -> None:
@@ -62,17 +75,24 @@ def compare_splits(case: Case, root: Node, tally: Counter[str]) -> None:
         if fitted and fitted.tree_.children_left[at] >= 0:
             tree = fitted.tree_
             left = x[node.rows, tree.feature[at]].astype(float) <= tree.threshold[at]
-            theirs = [(node.rows[left], tree.children_left[at]), (node.rows[~left], tree.children_right[at])]
+            theirs = [
+                (node.rows[left], tree.children_left[at]),
+                (node.rows[~left], tree.children_right[at]),
+            ]
         twins = {rows.tobytes(): child for rows, child in theirs}
         if set(twins) == {child.rows.tobytes() for child in node.children}:
             tally["same"] += 1
-            pending += [(child, depth + 1, fitted, twins[child.rows.tobytes()]) for child in node.children]
+            pending += [
+                (child, depth + 1, fitted, twins[child.rows.tobytes()]) for child in node.children
+            ]
             continue
         our_risk = sum(case.risk(child.rows) for child in node.children or [node])
         their_risk = sum(case.risk(rows) for rows, _ in theirs or [(node.rows, 0)])
         tied = abs(our_risk - their_risk) <= Fraction(1, 10**40)
         tally["tie" if tied else "precision" if our_risk < their_risk else "WORSE"] += 1
-        pending += [(child, depth + 1, case.fit(child.rows, depth + 1), 0) for child in node.children]
+        pending += [
+            (child, depth + 1, case.fit(child.rows, depth + 1), 0) for child in node.children
+        ]
 
 
 def as_sklearn(case: Case, root: Node) -> Any:
@@ -89,7 +109,9 @@ def as_sklearn(case: Case, root: Node) -> Any:
         record["impurity"] = float(case.risk(node.rows)) / weight
     values = np.zeros((len(nodes), *state["values"].shape[1:]))
     fitted.tree_ = Tree(fitted.n_features_in_, fitted.tree_.n_classes, 1)
-    fitted.tree_.__setstate__({**state, "node_count": len(nodes), "nodes": records, "values": values})
+    fitted.tree_.__setstate__(
+        {**state, "node_count": len(nodes), "nodes": records, "values": values}
+    )
     return fitted
 
 
@@ -99,7 +121,9 @@ def compare_pruning(case: Case, root: Node, steps: Any, prune: Any, tally: Count
     ours = np.array([step["alpha"] for step in steps])
     # scikit-learn lists links that are equally weak one by one, and a useless one as about 0.
     close = np.isclose(ours[:, None], theirs[None, :], rtol=1e-7, atol=1e-13 * theirs[-1])
-    tally["sequence" if close.any(axis=0).all() and close.any(axis=1).all() else "WRONG SEQUENCE"] += 1
+    tally[
+        "sequence" if close.any(axis=0).all() and close.any(axis=1).all() else "WRONG SEQUENCE"
+    ] += 1
     whole = fitted.tree_
     for step in sorted({len(ours) // 3, 2 * len(ours) // 3} - {len(ours) - 1}):
         fitted.tree_, fitted.ccp_alpha = whole, (ours[step] + ours[step + 1]) / 2
@@ -113,13 +137,22 @@ def compare_case(case: Case, tally: Counter[str]) -> None:
     folder, data = scratch("cart"), case.data
     file, model = folder / "weighted.csv", folder / "model.json"
     data.cells.assign(row_weight=case.weights).to_csv(file, index=False)
-    options = {"task": data.task, "criterion": case.criterion, "max_depth": case.max_depth, "min_leaf": case.min_leaf, "weight": "row_weight", "out": model}
+    options = {
+        "task": data.task,
+        "criterion": case.criterion,
+        "max_depth": case.max_depth,
+        "min_leaf": case.min_leaf,
+        "weight": "row_weight",
+        "out": model,
+    }
 
     def prune(alpha: float) -> Node:
         dtree("train", file, **options, alpha=alpha)
         return routed(model, data)
 
-    steps = dtree("train", file, "--pruning-table", **options, prune="none", folds=2)["pruning_table"]
+    steps = dtree("train", file, "--pruning-table", **options, prune="none", folds=2)[
+        "pruning_table"
+    ]
     root = routed(model, data)
     compare_splits(case, root, tally)
     if root.children:
@@ -132,8 +165,13 @@ def compare(sets: list[Data]) -> bool:
     for data in (data for data in sets if all(data.numeric) and data.complete):
         tally: Counter[str] = Counter()
         criteria = ["squared_error"] if data.regression else ["gini", "entropy"]
-        weightings = [np.ones(data.rows, dtype=int), np.random.default_rng(0).integers(1, 5, data.rows)]
-        for criterion, (depth, min_leaf), weights in itertools.product(criteria, [(3, 1), (8, 5), (100, 20), (100, 1)], weightings):
+        weightings = [
+            np.ones(data.rows, dtype=int),
+            np.random.default_rng(0).integers(1, 5, data.rows),
+        ]
+        for criterion, (depth, min_leaf), weights in itertools.product(
+            criteria, [(3, 1), (8, 5), (100, 20), (100, 1)], weightings
+        ):
             compare_case(Case(data, criterion, depth, min_leaf, weights), tally)
         faults = {kind: count for kind, count in tally.items() if kind not in kinds}
         passed &= not faults

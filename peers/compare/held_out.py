@@ -29,7 +29,9 @@ class Result(NamedTuple):
 def fold_files(path: Path) -> list[tuple[Path, Path]]:
     data, files = Data(path), []
     for fold in range(FOLDS):
-        train, test = (scratch("folds") / f"{data.name}-{fold}-{part}.csv" for part in ["train", "test"])
+        train, test = (
+            scratch("folds") / f"{data.name}-{fold}-{part}.csv" for part in ["train", "test"]
+        )
         data.cells[data.folds != fold].to_csv(train, index=False)
         data.cells[data.folds == fold].to_csv(test, index=False)
         files.append((train, test))
@@ -38,9 +40,21 @@ def fold_files(path: Path) -> list[tuple[Path, Path]]:
 
 def ours(data: Data, **options: object) -> Result:
     with ThreadPoolExecutor() as pool:
-        reports = list(pool.map(lambda files: dtree("eval", files[0], test=files[1], task=data.task, threads=1, **options), fold_files(data.path)))
+        reports = list(
+            pool.map(
+                lambda files: dtree(
+                    "eval", files[0], test=files[1], task=data.task, threads=1, **options
+                ),
+                fold_files(data.path),
+            )
+        )
     if data.regression:
-        score = 1 - sum(report["rmse"] ** 2 * report["rows"] for report in reports) / data.rows / data.y.var()
+        score = (
+            1
+            - sum(report["rmse"] ** 2 * report["rows"] for report in reports)
+            / data.rows
+            / data.y.var()
+        )
     else:
         score = sum(report["accuracy"] * report["rows"] for report in reports) / data.rows
     return Result(float(score), float(np.mean([report["leaves"] for report in reports])))
@@ -67,7 +81,9 @@ def rpart(data: Data) -> Result:
 
 
 def j48(data: Data) -> Result:
-    answers = weka.ask("j48", data, [(data.folds != fold, data.folds == fold) for fold in range(FOLDS)])
+    answers = weka.ask(
+        "j48", data, [(data.folds != fold, data.folds == fold) for fold in range(FOLDS)]
+    )
     predictions = np.zeros(data.rows)
     predictions[np.argsort(data.folds, kind="stable")] = answers["label"]
     return Result(data.pooled(predictions), float(answers["leaves"].mean()))

@@ -24,16 +24,25 @@ def pairs(data: Data) -> list[tuple[Any, Any]]:
             (report["r2"], metrics.r2_score(*amounts)),
         ]
     labels = [entry["label"] for entry in report["classes"]]
-    precision, recall, _, support = metrics.precision_recall_fscore_support(actual, predicted, labels=labels, zero_division=0)
+    precision, recall, _, support = metrics.precision_recall_fscore_support(
+        actual, predicted, labels=labels, zero_division=0
+    )
     by_class = {"precision": precision, "recall": recall, "support": support}
     return [
         (report["accuracy"], metrics.accuracy_score(actual, predicted)),
         (report["confusion"], metrics.confusion_matrix(actual, predicted, labels=labels)),
-        *(([entry[name] for entry in report["classes"]], theirs) for name, theirs in by_class.items()),
+        *(
+            ([entry[name] for entry in report["classes"]], theirs)
+            for name, theirs in by_class.items()
+        ),
     ]
 
 
 def compare(sets: list[Data]) -> bool:
-    wrong = [data.name for data in sets if not all(np.allclose(*pair, rtol=1e-12, atol=0) for pair in pairs(data))]
+    wrong = [
+        data.name
+        for data in sets
+        if not all(np.allclose(*pair, rtol=1e-12, atol=0) for pair in pairs(data))
+    ]
     table("Metrics against scikit-learn", ["sets", "that differ"], [[len(sets), wrong or "none"]])
     return not wrong

@@ -31,7 +31,11 @@ def at_size(sets: list[Data]) -> bool:
         rows, groups = [], dict[str, list[list[Result]]]()
         for data in (data for data in sets if data.rows >= LEAST_ROWS):
             greedy = partial(held_out.sklearn, data)
-            results = [held_out.ours(data, optimize="true", max_leaves=leaves), greedy(max_leaf_nodes=leaves), greedy(max_leaf_nodes=2 * leaves)]
+            results = [
+                held_out.ours(data, optimize="true", max_leaves=leaves),
+                greedy(max_leaf_nodes=leaves),
+                greedy(max_leaf_nodes=2 * leaves),
+            ]
             ours, same, doubled = (result.score for result in results)
             limited = not data.regression and doubled >= same + 0.01
             for group in [data.task] + ["classification, limited by size"] * limited:
@@ -41,8 +45,17 @@ def at_size(sets: list[Data]) -> bool:
         for group, members in groups.items():
             mean = [Result.mean(list(column)) for column in zip(*members, strict=True)]
             passed &= mean[0].score >= mean[1].score
-            rows.append([f"mean of {group}", *mean, f"{100 * (mean[0].score - mean[1].score):+.1f}", ""])
-        header = ["set", "dtree", "scikit-learn", "with twice the leaves", "points", "leaves to match"]
+            rows.append(
+                [f"mean of {group}", *mean, f"{100 * (mean[0].score - mean[1].score):+.1f}", ""]
+            )
+        header = [
+            "set",
+            "dtree",
+            "scikit-learn",
+            "with twice the leaves",
+            "points",
+            "leaves to match",
+        ]
         table(f"Held-out score (leaves) within {leaves} leaves", header, rows)
     return passed
 
@@ -57,13 +70,23 @@ def prove(data: Data) -> tuple[float, float]:
 def at_depth(sets: list[Data]) -> bool:
     """Fails if the search is on average over a point below the optimum."""
     rows = []
-    for data in (data for data in sets if all(data.numeric) and data.complete and not data.regression):
+    for data in (
+        data for data in sets if all(data.numeric) and data.complete and not data.regression
+    ):
         with multiprocessing.Pool(1) as pool:
             try:
                 seconds, optimum = pool.apply_async(prove, [data]).get(CONTREE_SECONDS)
             except multiprocessing.TimeoutError:
                 continue
-        ours = dtree("train", data.path, task=data.task, optimize="true", max_depth=3, prune="none", threads=1)
+        ours = dtree(
+            "train",
+            data.path,
+            task=data.task,
+            optimize="true",
+            max_depth=3,
+            prune="none",
+            threads=1,
+        )
         rows.append([data.name, ours["score"], optimum, ours["train_seconds"], seconds])
     mean = np.mean([row[1:] for row in rows], axis=0)
     header = ["set", "dtree", "ConTree", "dtree, s", "ConTree, s"]

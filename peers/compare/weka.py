@@ -15,7 +15,9 @@ JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
 MAGNIFIED = 2.0**30
 
 
-def ask(algorithm: str, data: Data, splits: list[tuple[Array, Array]], scale: float = 1) -> pd.DataFrame:
+def ask(
+    algorithm: str, data: Data, splits: list[tuple[Array, Array]], scale: float = 1
+) -> pd.DataFrame:
     """The prediction, leaves and path for the test rows of each pair of row masks."""
     columns, head = {}, ["@relation data"]
     for index, (name, column) in enumerate(data.frame.items()):
@@ -34,7 +36,9 @@ def ask(algorithm: str, data: Data, splits: list[tuple[Array, Array]], scale: fl
         body = coded[rows].to_csv(index=False, header=False, na_rep="?")
         files[-1].write_text("\n".join([*head, "@data", body]))
     printed = run("java", "-cp", JAR, Path(__file__).with_name("Leaves.java"), algorithm, *files)
-    answers = pd.DataFrame(map(str.split, printed.splitlines()), columns=["label", "leaves", "path"])
+    answers = pd.DataFrame(
+        map(str.split, printed.splitlines()), columns=["label", "leaves", "path"]
+    )
     return answers.astype({"label": int, "leaves": float})
 
 
@@ -60,7 +64,9 @@ def compare(sets: list[Data]) -> bool:
                 verdict = "DIFFERENT"
             labels = np.asarray(answers["label"])
             agreed = sum(int((labels[leaf.rows] == leaf.majority).sum()) for leaf in leaves)
-            rows.append([data.name, ours, len(leaves), len(partition(answers)), agreed / data.rows, verdict])
+            rows.append(
+                [data.name, ours, len(leaves), len(partition(answers)), agreed / data.rows, verdict]
+            )
     header = ["set", "algo", "leaves", "Weka's", "same predictions", "rows in each leaf"]
     table("C4.5 and ID3 against Weka", header, rows)
     return all(row[-1] != "DIFFERENT" for row in rows)
