@@ -30,7 +30,7 @@ pub use dtree_macros::expand as __expand;
 /// | group | options |
 /// |---|---|
 /// | data | `file`, `target`, `features`, `ignore`, `types`, `rename`, `weight`, `class_weight` |
-/// | format | `header`, `delimiter`, `decimal`, `missing`, `encoding` |
+/// | format | `header`, `skip`, `skip_ragged`, `delimiter`, `decimal`, `missing`, `encoding` |
 /// | growth | `algo`, `task`, `criterion`, `split`, `epsilon`, `min_impurity`, `min_split`, `min_leaf`, `max_depth`, `max_leaves` |
 /// | pruning | `alpha`, `leaf_cost`, `confidence`, `prune`, `folds`, `one_se`, `validation`, `seed` |
 /// | search | `optimize`, `effort`, `max_bytes` |
@@ -53,5 +53,6 @@ macro_rules! dtree {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/options.md")]
 #[doc = include_str!("../docs/generated-code.md")]
+#[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/firmware.md")]
 struct Manual;

@@ -285,6 +285,19 @@ fn on_generated_tables_of_every_type_in_both_layouts() {
 }
 
 #[test]
+fn on_ten_thousand_columns() {
+    let mut program = Program::new("wide");
+    let row =
+        |cell: &dyn Fn(usize) -> String| (0..10_000).map(cell).collect::<Vec<_>>().join(",") + "\n";
+    let csv = row(&|column| format!("c{column}"))
+        + &row(&|_| "0".into())
+        + &row(&|column| (column / 9000).to_string());
+    let options = Options::new().file(program.package.write("wide.csv", csv));
+    assert_eq!(program.add(&options, &options).tree().leaves(), 2);
+    program.check();
+}
+
+#[test]
 fn on_a_chain_of_1999_tests_and_on_numbers_that_barely_differ() {
     let mut program = Program::new("extremes");
     let chain: String = (0..2000).map(|x| format!("{x},{}\n", x % 2)).collect();

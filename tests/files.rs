@@ -115,6 +115,17 @@ fn same_forms() -> Vec<Form> {
         form("title.csv", format!("Field notes\n\n{CLEAN}")),
         form("padded_title.csv", format!("Field notes,,,,\nSite,North,,,\n,,,,\n{CLEAN}")),
         form("repeated_header.csv", CLEAN.replace("1250.5", "length,count,café,wet,kind\n1250.5")),
+        form("joined.csv", CLEAN.replace("1250.5", "\u{feff}length,count,café,wet,kind\n1250.5")),
+        form(
+            "psql.txt",
+            CLEAN.replace(',', " | ").replace("kind\n", "kind\n----+---+----+---+---\n")
+                + "(6 rows)\n",
+        ),
+        form(
+            "log.txt",
+            format!("boot,v1,2024,ok,go\n{}7.5,", CLEAN.replace("b\n", "b\nWARN: low battery\n")),
+        )
+        .with(none().skip(1).skip_ragged(true)),
         form("decimal_commas.csv", semicolons.replace('.', ",")),
         form(
             "grouped.csv",
@@ -186,9 +197,10 @@ fn refused_forms() -> Vec<(Form, &'static str)> {
             form("units_row.csv", format!("{header}\ncm,pieces,-,,-\n{body}")),
             "line 2, column 1 (`length`): `cm` is not a number; if this is a row of units",
         ),
+        (form("totals.csv", format!("{CLEAN}Total,1217,,,c\n")), "line 8, column 1 (`length`): "),
         (
-            form("totals.csv", format!("{CLEAN}Total,1217,,,c\n")),
-            "line 8, column 1 (`length`): ",
+            changed("overflow.csv", "6.75", "#####"),
+            "line 7, column 1 (`length`): `#####` is not a number",
         ),
         (changed("typo.csv", "6.75", "4.O"), "line 7, column 1 (`length`): `4.O` is not a number"),
         (
@@ -230,6 +242,15 @@ fn untrainable_forms() -> Vec<(Form, &'static str)> {
         (
             form("dated.csv", "x,y,day\n1,a,2024-01-01\n2,b,2024-01-02\n"),
             "`day`, holds dates or times",
+        ),
+        (
+            form("cut.csv", "x,y\n1,idle\n50,walk\n60,walk\n70,wa"),
+            "`wa` looks like `walk` cut short",
+        ),
+        (form("francs.csv", "x,y\nCHF 12.50,a\nCHF 3.20,b\n"), "if `CHF` is a unit"),
+        (
+            form("echo.csv", "smoker,sick\nsmoker,sick\nnever,well\n"),
+            "line 2: this row repeats the header",
         ),
         (form("header_only.csv", "x,y\n"), "has a header but no rows"),
         (

@@ -55,6 +55,9 @@ fn with_flags(message: &str) -> String {
             .filter(|(name, _)| index % 2 == 1 && SPECS.iter().any(|spec| spec.name == *name));
         let Some((name, value)) = advice else { return span.to_owned() };
         let value = value.trim_matches(['[', ']', '{', '}', ' ']).replace("\": ", "\"=");
+        if value == "true" && name != "header" {
+            return format!("--{}", name.replace('_', "-"));
+        }
         let bare = value.replace('"', "");
         let is_plain = bare.chars().all(|c| c.is_alphanumeric() || "=_-.,/".contains(c));
         format!(

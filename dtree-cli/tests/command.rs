@@ -76,7 +76,7 @@ fn the_trace_has_the_textbooks_figures() {
         .collect::<Vec<_>>()
         .join(" ");
     assert!(trace.contains("entropy 0.971"));
-    assert!(trace.contains("年龄 0.888 0.083 0.052 有工作 0.647 0.324 0.352 有房子 0.551 0.420 0.433 <- chosen 信贷情况 0.608 0.363 0.232"));
+    assert!(trace.contains("年龄 0.888 0.083 1.585 0.052 有工作 0.647 0.324 0.918 0.352 有房子 0.551 0.420 0.971 0.433 <- chosen 信贷情况 0.608 0.363 1.566 0.232"));
 }
 
 #[test]
@@ -92,6 +92,25 @@ fn the_pruning_table_marks_the_models_tree() {
         assert_eq!(
             chosen.iter().map(|step| &step["leaves"]).collect::<Vec<_>>(),
             [&report["leaves"]]
+        );
+    }
+}
+
+#[test]
+fn a_printed_alpha_gives_its_rows_tree() {
+    let folder = Folder::new();
+    let report = folder.run("train @penguins --algo cart --pruning-table");
+    let rows = report
+        .lines()
+        .skip_while(|line| !line.starts_with("alpha"))
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let rows: Vec<Vec<_>> = rows.map(|line| line.split_whitespace().collect()).collect();
+    assert!(rows.len() > 5);
+    for row in rows {
+        assert_eq!(
+            folder.json(&format!("train @penguins --alpha {}", row[0]))["leaves"].to_string(),
+            row[2]
         );
     }
 }

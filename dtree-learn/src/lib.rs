@@ -42,7 +42,7 @@ pub mod text;
 pub mod tree;
 mod write;
 
-pub use data::{Rows, Table};
+pub use data::{Oddities, Rows, Table};
 pub use dtree_runtime::{Metric, ScoredOn};
 pub use error::{Error, Result};
 pub use fit::{Candidate, PruningStep};

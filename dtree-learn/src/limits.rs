@@ -14,7 +14,5 @@ pub(crate) const LABELS: usize = 4_096;
 pub(crate) const LABELS_BY_DEFAULT: usize = 1_000;
 /// A chain of splits takes time in proportion to rows times depth.
 pub(crate) const DEPTH: usize = 4_096;
-/// Sums of squares of a regression target stay finite.
-pub(crate) const MAGNITUDE: f64 = 1e100;
-/// A packed table's fields have at most 25 bits.
-pub(crate) const TABLE_NODES: usize = 1_000_000;
+/// Sums of the fourth powers of a regression target, which a standard error needs, stay finite.
+pub(crate) const MAGNITUDE: f64 = 1e50;

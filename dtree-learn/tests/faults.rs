@@ -185,6 +185,65 @@ fn weight_zero_deletes_a_row() {
 }
 
 #[test]
+fn very_large_weights_and_very_small_targets_split_as_usual() {
+    let heavy = "x,w,y / 1,1e15,a / 2,1e15,a / 3,1e15,b / 4,1e15,b";
+    assert!(first_line(heavy, &unpruned().weight("w")).starts_with("x <= 2"));
+    let tiny = "x,y / 1,1e-140 / 2,1e-140 / 3,5e-140 / 4,5e-140";
+    assert!(first_line(tiny, &unpruned().task("regression")).starts_with("x <= 2"));
+}
+
+#[test]
+fn limits_hold_after_pruning_and_searching() {
+    let held_out = || Options::new().algo(Algo::Id3).prune("reduced_error");
+    let table = lines("c,y / a,p ×6 / b,q ×5 / c,r");
+    assert!(model(&table, &held_out().max_leaves(2)).tree().leaves() <= 2);
+    assert!(
+        model(&table, &held_out().min_leaf(3)).tree().nodes().iter().all(|node| node.weight >= 3.0)
+    );
+    assert_eq!(
+        model(&shipped("weather"), &Options::new().algo(Algo::Id3).max_leaves(2)).tree().leaves(),
+        2
+    );
+    let searched = model(
+        &shipped("credit_g"),
+        &unpruned().optimize(true).effort(0.1).max_leaves(30).min_split(60),
+    );
+    assert!(searched.tree().nodes().iter().all(|node| node.split.is_none() || node.weight >= 60.0));
+    let score =
+        |options: Options| model(&shipped("soybean"), &options.max_bytes(32)).facts().score.value;
+    assert!(score(unpruned().optimize(true)) >= score(unpruned()));
+}
+
+#[test]
+fn counters_and_clocks_are_not_learned() {
+    let table = |name: &str, cell: fn(usize) -> usize| {
+        let rows: String =
+            (0..60).map(|row| format!("{},{},{}\n", cell(row), row * 7 % 5, row < 30)).collect();
+        dtree_learn::Table::parse(format!("{name},x,y\n{rows}"), &unpruned()).unwrap()
+    };
+    let left_out = [
+        table("X", |row| row + 1),
+        table("...1", |row| row + 1),
+        table("customerid", |row| 1000 + row),
+        table("customer_id", |row| row.max(1) * 13),
+        table("millis", |row| row % 40 * 20),
+        table("ms", |row| row % 40 * 20 + row / 40),
+        table("created_at", |row| 1_700_000_000 + row * 37 % 60),
+    ];
+    assert!(
+        left_out.iter().all(
+            |table| table.schema().features.len() == 1 && table.notes()[0].contains("left out")
+        )
+    );
+    for kept in [table("response_time", |row| row * 3), table("paid", |row| row * 101)] {
+        assert!(
+            kept.schema().features.len() == 2
+                && kept.remarks()[0].contains("rises from row to row")
+        );
+    }
+}
+
+#[test]
 fn class_weights_bring_out_a_rare_class() {
     let table = lines("x,y / 1,common ×50 / 2,common ×6 / 2,rare ×3");
     assert_eq!(answer(&model(&table, &unpruned()), 2), "common");

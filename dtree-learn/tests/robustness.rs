@@ -109,9 +109,7 @@ fn limits_are_refused_by_name() {
         error(&format!("[{{\"a\": {}{}}}]", "[".repeat(100_000), "]".repeat(100_000)), &unpruned())
             .contains("nested value")
     );
-    assert!(
-        error(&lines("x,y / 1,1e200 / 2,2.5 / 3,3.5"), &unpruned()).contains("limit of ±1e100")
-    );
+    assert!(error(&lines("x,y / 1,1e200 / 2,2.5 / 3,3.5"), &unpruned()).contains("limit of ±1e50"));
     let wide = format!(
         "{}\n{}\n{}\n",
         names(10_000),

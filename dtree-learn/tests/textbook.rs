@@ -10,9 +10,19 @@ fn the_loan_table_has_li_hangs_figures() {
     let (table, training) = training(&shipped("loans"), &Options::new().algo(Algo::Id3));
     let root = &training.trace(&table)[0].features;
     assert_eq!(format!("{:.3}", training.model.tree().nodes()[0].impurity), "0.971");
-    let figures: Vec<_> =
-        root.iter().map(|offer| format!("{:.3} {:.3}", offer.gain, offer.ratio.unwrap())).collect();
+    let figures: Vec<_> = root
+        .iter()
+        .map(|offer| format!("{:.3} {:.3}", offer.gain, offer.gain / offer.split_info))
+        .collect();
     assert_eq!(figures, ["0.083 0.052", "0.324 0.352", "0.420 0.433", "0.363 0.232"]);
+}
+
+#[test]
+fn each_value_of_the_loan_table_has_li_hangs_gini() {
+    let (table, training) = training(&shipped("loans"), &unpruned().split("one_vs_rest"));
+    let root = &training.trace(&table)[0].features;
+    let figures: Vec<_> = root.iter().map(|offer| format!("{:.2}", offer.impurity)).collect();
+    assert_eq!(figures.join(" "), "0.48 0.44 0.44 0.32 0.32 0.27 0.27 0.32 0.47 0.36");
 }
 
 #[test]

@@ -87,6 +87,15 @@ fn argument(item: &[TokenTree]) -> Result<Argument, Mistake> {
                 value_span: tokens[0].span(),
             })
         }
+        // What a forwarded `$vis:vis` leaves of a private item's.
+        [TokenTree::Ident(name), equals] if is(equals, '=') && name.to_string() == "vis" => {
+            Ok(Argument {
+                name: name.to_string(),
+                value: "".into(),
+                name_span: name.span(),
+                value_span: name.span(),
+            })
+        }
         _ => Err((item[0].span(), "expected `option = value`, as in `file = \"data.csv\"`".into())),
     }
 }

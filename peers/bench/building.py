@@ -41,7 +41,8 @@ def in_python(data: Data) -> None:
 
 def training_in_macro(data: Data) -> list[object]:
     def call(seed: int, options: str) -> str:
-        return f'dtree::dtree!(file = "{data.path.resolve()}", task = "classification", seed = {seed}{options});'
+        file = f'file = "{data.path.resolve()}"'
+        return f"dtree::dtree!({file}, task = classification, seed = {seed}{options});"
 
     def added(more: str, options: str) -> float:
         """A new seed misses the cache. What a build from the cache takes is subtracted."""
@@ -77,7 +78,8 @@ def cold_builds() -> list[object]:
     iris = crate(
         "iris", f'dtree::dtree!(file = "{ROOT}/data/iris.csv");\nfn main() {{}}', DEPENDENCY
     )
-    source = '#[derive(serde::Deserialize)]\nstruct Row;\nfn main() { serde_json::from_str::<Row>("null").unwrap(); }'
+    source = "#[derive(serde::Deserialize)]\nstruct Row;\n"
+    source += 'fn main() { serde_json::from_str::<Row>("null").unwrap(); }'
     serde = crate(
         "with-serde", source, 'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\n'
     )

@@ -1,4 +1,4 @@
-"""Flash and instructions on a Cortex-M0, beside emlearn. One linker links both, dropping dead code."""
+"""Flash and instructions on a Cortex-M0, beside emlearn. One linker links both."""
 
 import os
 from pathlib import Path
@@ -35,7 +35,8 @@ lto = true
 panic = "abort"
 """
 LIBRARY = """#![no_std]
-dtree::dtree!(file = "{file}", name = tree, task = "classification", prune = "none", max_depth = {depth}, types = {kind}, layout = "{layout}");
+dtree::dtree!(file = "{file}", name = tree, task = "classification", prune = "none",
+    max_depth = {depth}, types = {kind}, layout = "{layout}");
 
 #[unsafe(no_mangle)]
 extern "C" fn classify(row: &tree::Features) -> i32 {{
@@ -100,7 +101,8 @@ def instructions(code: Path, data: Data, answers: Any) -> float:
     values = ",".join("{" + ",".join(map(repr, row.tolist())) + "}" for row in data.x[rows])
     listed = ",".join(str(answer) for answer in answers[rows])
     (folder / "rows.h").write_text(
-        f"static const float rows[][{data.x.shape[1]}] = {{{values}}};\nstatic const int32_t answers[] = {{{listed}}};\n"
+        f"static const float rows[][{data.x.shape[1]}] = {{{values}}};\n"
+        f"static const int32_t answers[] = {{{listed}}};\n"
     )
     placing = "-Wl,--entry=reset,--section-start=.vectors=0,-Ttext=0x100,--undefined=vectors"
     run(

@@ -35,7 +35,7 @@ def against_peers(given: list[Data]) -> None:
             }
             options = {"task": data.task, "prune": "none", "max_depth": depth}
             time, score = ours(data, **options), dtree("train", data.path, **options)["score"]
-            # Subsets of categories beat one-hot columns, so only sets of numbers must agree closely.
+            # Subsets of categories beat one-hot columns, so only numbers must agree closely.
             gap = score - peers["scikit-learn"][1]
             assert abs(gap) < (0.002 if all(data.numeric) else 0.03), (data.name, score, peers)
             of_fastest.append(min(figure[0] for figure in peers.values()) / time)

@@ -28,7 +28,7 @@ mod table;
 mod types;
 mod writer;
 
-use dtree_learn::pack::{Logic, MOST_NODES};
+use dtree_learn::pack::{Logic, MOST_LEAVES, Packed};
 use dtree_learn::{Error, Layout, Model, Result};
 
 use crate::Host;
@@ -41,7 +41,7 @@ const MOST_LEAVES_IN_BRANCHES: usize = 100_000;
 
 /// The lints that data can set off in a file, though not in a macro's output.
 const FILE_LINTS: &str = "dead_code, unreachable_pub, clippy::approx_constant, clippy::cast_lossless, clippy::enum_variant_names, \
-    clippy::excessive_precision, clippy::if_not_else, clippy::match_like_matches_macro, clippy::match_same_arms, \
+    clippy::excessive_precision, clippy::float_cmp, clippy::if_not_else, clippy::match_like_matches_macro, clippy::match_same_arms, \
     clippy::match_wildcard_for_single_variants, clippy::needless_bool, clippy::struct_excessive_bools, \
     clippy::struct_field_names, clippy::too_many_lines, clippy::trivially_copy_pass_by_ref, \
     clippy::unnested_or_patterns, clippy::unreadable_literal, clippy::upper_case_acronyms";
@@ -63,9 +63,7 @@ impl Function<'_> {
     }
 
     fn write(&self, out: &mut Writer, names: &Names, layout: Layout) {
-        match dtree_learn::pack::Packed::of(self.logic, names.schema)
-            .filter(|_| layout == Layout::Table)
-        {
+        match (layout == Layout::Table).then(|| Packed::of(self.logic, names.schema)).flatten() {
             Some(packed) => table::write(out, names, self, &packed),
             None => branches::write(out, names, self),
         }
@@ -125,10 +123,7 @@ fn layout(model: &Model, asked: Option<Layout>) -> Result<Layout> {
         ))
     };
     match asked {
-        // A multiway split's fallback may add a node for each of its leaves.
-        _ if leaves > MOST_NODES / 2 => {
-            Err(refuse(MOST_NODES / 2, "prune it, or set `max_leaves`"))
-        }
+        _ if leaves > MOST_LEAVES => Err(refuse(MOST_LEAVES, "prune it, or set `max_leaves`")),
         Some(Layout::Branches) if leaves > MOST_LEAVES_IN_BRANCHES => {
             Err(refuse(MOST_LEAVES_IN_BRANCHES, "use `layout = \"table\"`").blame("layout"))
         }

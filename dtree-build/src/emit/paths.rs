@@ -12,7 +12,7 @@ use super::names::Names;
 use super::writer::{Writer, code};
 
 /// A larger tree finds the branch by table, so that rustc does not get all its tests twice.
-const LEAVES_IN_BRANCHES: usize = 256;
+const LEAVES_TO_REPEAT: usize = 256;
 
 fn words(words: impl IntoIterator<Item = usize>) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -39,7 +39,7 @@ pub(super) fn write(out: &mut Writer, names: &Names, model: &Model, layout: Layo
     function.write(
         out,
         names,
-        if tree.leaves() > LEAVES_IN_BRANCHES { Layout::Table } else { layout },
+        if tree.leaves() > LEAVES_TO_REPEAT { Layout::Table } else { layout },
     );
 }
 

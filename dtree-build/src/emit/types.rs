@@ -7,6 +7,9 @@ use super::docs::span;
 use super::names::{Enum, Names};
 use super::writer::{Writer, code};
 
+/// A derived `PartialEq` is one expression, as deep as the fields are many. Thousands crash rustc.
+const MOST_FIELDS_TO_DERIVE: usize = 200;
+
 pub(super) fn write(out: &mut Writer, names: &Names) {
     features(out, names);
     for column in 0..=names.target() {
@@ -19,10 +22,9 @@ pub(super) fn write(out: &mut Writer, names: &Names) {
 
 fn features(out: &mut Writer, names: &Names) {
     let fields = &names.schema.features;
-    code!(
-        out,
-        "/// One row to predict.\n#[derive(Clone, Copy, Debug, PartialEq)]\npub struct Features {{"
-    );
+    let derives_eq = fields.len() <= MOST_FIELDS_TO_DERIVE;
+    let traits = if derives_eq { "Clone, Copy, Debug, PartialEq" } else { "Clone, Copy, Debug" };
+    code!(out, "/// One row to predict.\n#[derive({traits})]\npub struct Features {{");
     for (column, field) in fields.iter().enumerate() {
         code!(
             out,
@@ -33,6 +35,14 @@ fn features(out: &mut Writer, names: &Names) {
         );
     }
     code!(out, "}}\n");
+    if !derives_eq {
+        code!(
+            out,
+            "impl ::core::cmp::PartialEq for Features {{\n#[inline]\nfn eq(&self, other: &Self) -> bool {{\nlet mut same = true;"
+        );
+        fields.iter().for_each(|field| code!(out, "same &= self.{0} == other.{0};", field.name));
+        code!(out, "same\n}}\n}}\n");
+    }
     if fields
         .iter()
         .all(|field| field.ty.categories().is_none() && field.ty == fields[0].ty && !field.optional)

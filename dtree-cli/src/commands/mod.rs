@@ -9,9 +9,10 @@ pub(crate) mod train;
 use std::path::Path;
 
 use clap::ArgMatches;
-use dtree_learn::text::printable;
-use dtree_learn::{Error, Options, Table};
+use dtree_learn::text::{counted, printable};
+use dtree_learn::{Error, Oddities, Options, Table};
 
+use crate::failure::say;
 use crate::{Failure, arguments, progress};
 
 /// The options of a subcommand that trains, and their table. `output` is a file that it will write.
@@ -34,30 +35,39 @@ fn read_table(
         return Err(Failure::Usage(Error::new(why)));
     }
     let table = progress::showing("reading", |_| Table::read(&options))?;
+    table.remarks().iter().for_each(|remark| say("note", remark));
     Ok((options, table))
 }
 
 /// Says on standard error what was left out of a table, for subcommands without a summary.
 fn mention_omissions(table: &Table) {
-    table.notes().iter().for_each(|note| crate::failure::say("note", note));
+    table.notes().iter().for_each(|note| say("note", note));
     if table.unlabelled() > 0 {
-        crate::failure::say(
+        say(
+            "note",
+            &format!("skipped {} without a target", counted(table.unlabelled(), "row", "rows")),
+        );
+    }
+    mention_oddities(table.rows().oddities());
+}
+
+fn mention_oddities(oddities: &Oddities) {
+    if let Some(first) = &oddities.first_unseen {
+        let cells = counted(oddities.unseen, "cell", "cells");
+        say(
             "note",
             &format!(
-                "skipped {} without a target",
-                dtree_learn::text::counted(table.unlabelled(), "row", "rows")
+                "{cells} held a category that training never saw, and counted as missing, such as {first}"
             ),
         );
     }
-    mention_unseen(table.rows().unseen());
-}
-
-fn mention_unseen(cells: usize) {
-    if cells > 0 {
-        let cells = dtree_learn::text::counted(cells, "cell", "cells");
-        crate::failure::say(
+    if oddities.skipped > 0 {
+        say(
             "note",
-            &format!("{cells} held a category that training never saw, and counted as missing"),
+            &format!(
+                "skipped {}",
+                counted(oddities.skipped, "empty or ragged row", "empty or ragged rows")
+            ),
         );
     }
 }

@@ -3,7 +3,7 @@ use std::io::{self, IsTerminal, Write};
 use clap::ArgMatches;
 use dtree_learn::text::printable;
 use dtree_learn::tree::NodeId;
-use dtree_learn::{Error, Model, Options, Source};
+use dtree_learn::{Error, Model, Oddities, Options, Source};
 
 use crate::{Failure, arguments};
 
@@ -29,10 +29,10 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         )
     };
     let mut lines = vec![None; model.tree().nodes().len()];
-    let (mut unseen, mut written) = (0, Ok(()));
+    let (mut oddities, mut written) = (Oddities::default(), Ok(()));
     let read =
         model.read_rows(Source::File(arguments::operand(matches, "FILE")), &options, |rows| {
-            unseen += rows.unseen();
+            oddities.add(rows.oddities());
             written = out.write_all(&header.take().unwrap_or_default()).and_then(|()| {
                 (0..rows.len()).map(|row| model.route(rows, row)).try_for_each(|node| {
                     out.write_all(lines[node.0].get_or_insert_with(|| answer(node)))
@@ -42,7 +42,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         });
     written?;
     read?;
-    super::mention_unseen(unseen);
+    super::mention_oddities(&oddities);
     Ok(())
 }
 

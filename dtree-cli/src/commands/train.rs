@@ -6,11 +6,12 @@ use dtree_learn::text::{counted, printable, rounded};
 use dtree_learn::{Model, NodeTrace, PruningStep, ScoredOn, Training, train_with_progress};
 use serde_json::json;
 
-use crate::views::{columns, reports};
+use crate::views::{columns, reports, trace};
 use crate::{Failure, arguments, failure, progress};
 
 /// A longer tree is cut short, so that the summary is not lost below it.
 const SHOWN_ENDS: usize = 40;
+const LISTED_CLASSES: usize = 8;
 
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let output = arguments::path(matches, "out");
@@ -34,7 +35,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         )?);
     }
     if let Some(traces) = traces {
-        write!(out, "{}", reports::trace(model, &traces))?;
+        write!(out, "{}", trace::sections(model, &traces))?;
     }
     let depth =
         matches.get_one("depth").copied().unwrap_or_else(|| model.tree().depth_within(SHOWN_ENDS));
@@ -55,7 +56,8 @@ fn summary(model: &Model) -> String {
     let (schema, tree, facts) = (model.schema(), model.tree(), model.facts());
     let kind = match schema.classes.len() {
         0 => format!("regression, {}", schema.target.ty.name()),
-        classes => counted(classes, "class", "classes"),
+        1..=LISTED_CLASSES => reports::targets(model, &tree.nodes()[0]),
+        classes => format!("{classes} classes"),
     };
     let alpha = if facts.alpha > 0.0 && !facts.recipe.contains("alpha") {
         format!(" (alpha {})", rounded(facts.alpha))
@@ -139,7 +141,7 @@ fn as_json(
     }
     if let Some(traces) = traces {
         let node = |trace: &NodeTrace| {
-            let offers = trace.features.iter().map(|offer| json!({"name": schema.features[offer.feature].name, "impurity": offer.impurity, "gain": offer.gain, "ratio": offer.ratio}));
+            let offers = trace.features.iter().map(|offer| json!({"name": schema.features[offer.feature].name, "impurity": offer.impurity, "gain": offer.gain, "penalty": offer.penalty, "split_info": offer.split_info, "chosen": offer.chosen, "test": offer.condition.as_ref().map(|test| test.wording(schema))}));
             json!({"rows": tree[trace.node].weight, "impurity": tree[trace.node].impurity, "features": offers.collect::<Vec<_>>()})
         };
         object["trace"] = traces.iter().map(node).collect();

@@ -5,6 +5,7 @@ mod palette;
 pub(crate) mod reports;
 pub(crate) mod rules;
 pub(crate) mod svg;
+pub(crate) mod trace;
 
 use unicode_width::UnicodeWidthStr;
 

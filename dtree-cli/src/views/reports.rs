@@ -2,7 +2,8 @@
 
 use dtree_learn::evaluate::{Confusion, Scores};
 use dtree_learn::text::{printable, rounded};
-use dtree_learn::{Candidate, Criterion, FeatureTrace, Model, NodeTrace, PruningStep};
+use dtree_learn::tree::Node;
+use dtree_learn::{Candidate, Model, PruningStep};
 
 use super::columns;
 
@@ -17,12 +18,27 @@ fn table(alignments: &str, header: &[&str], rows: impl Iterator<Item = Vec<Strin
     )
 }
 
-fn mark(chosen: bool) -> String {
+pub(super) fn mark(chosen: bool) -> String {
     if chosen { "<- chosen" } else { "" }.into()
 }
 
 fn error_name(model: &Model) -> &'static str {
     if model.schema().classes.is_empty() { "cross-validated MSE" } else { "cross-validated error" }
+}
+
+/// A node's rows by class, or their mean.
+pub(crate) fn targets(model: &Model, node: &Node) -> String {
+    let count = |&(class, weight): &(u32, f64)| {
+        format!(
+            "{} {}",
+            printable(&model.schema().class(class as usize).to_string()),
+            rounded(weight)
+        )
+    };
+    match node.classes() {
+        [] => format!("mean {}", model.verdict(node)),
+        classes => classes.iter().map(count).collect::<Vec<_>>().join(", "),
+    }
 }
 
 /// Each feature's type and importance, the most important first.
@@ -46,17 +62,39 @@ pub(crate) fn features(model: &Model) -> String {
     table("llrl", &["feature", "type", "importance"], rows) + &more
 }
 
+/// The shortest number from `alpha` up that is below `next`, so that it gives the same tree.
+fn alpha_within(alpha: f64, next: f64) -> String {
+    let rounded_up = |digits: usize| {
+        let read = |value: f64| format!("{value:.digits$e}").parse().unwrap_or(value);
+        let nearest: f64 = read(alpha);
+        if nearest >= alpha { nearest } else { read(alpha * (1.0 + 10f64.powi(-(digits as i32)))) }
+    };
+    let shown = (3..15)
+        .map(rounded_up)
+        .find(|shown| (alpha..next * (1.0 - 1e-9)).contains(shown))
+        .unwrap_or(alpha);
+    format!("{shown:?}")
+}
+
 pub(crate) fn pruning(model: &Model, steps: &[PruningStep]) -> String {
-    let row = |step: &PruningStep| {
+    let row = |(index, step): (usize, &PruningStep)| {
+        let alpha =
+            alpha_within(step.alpha, steps.get(index + 1).map_or(f64::INFINITY, |next| next.alpha));
+        let leaf_cost = rounded(step.alpha * model.tree().nodes()[0].weight);
         vec![
-            rounded(step.alpha),
+            alpha,
+            leaf_cost,
             step.leaves.to_string(),
             rounded(step.error),
             rounded(step.standard_error),
             mark(step.chosen),
         ]
     };
-    table("lrlll", &["alpha", "leaves", error_name(model), "standard error"], steps.iter().map(row))
+    table(
+        "llrlll",
+        &["alpha", "leaf cost", "leaves", error_name(model), "standard error"],
+        steps.iter().enumerate().map(row),
+    )
 }
 
 pub(crate) fn candidates(model: &Model, candidates: &[Candidate]) -> String {
@@ -68,73 +106,7 @@ pub(crate) fn candidates(model: &Model, candidates: &[Candidate]) -> String {
             mark(candidate.chosen),
         ]
     };
-    table("lrll", &["auto tried", "leaves", error_name(model)], candidates.iter().map(row))
-}
-
-/// For each split: the node's impurity, and what every feature would have gained.
-pub(crate) fn trace(model: &Model, traces: &[NodeTrace]) -> String {
-    let (schema, tree, criterion) = (model.schema(), model.tree(), model.facts().criterion);
-    let measure = match criterion {
-        Criterion::Gini => "Gini",
-        Criterion::SquaredError => "MSE",
-        Criterion::Entropy | Criterion::GainRatio => "entropy",
-    };
-    let figure = |value: f64| {
-        if criterion == Criterion::SquaredError { rounded(value) } else { format!("{value:.3}") }
-    };
-    let outline = tree.outline(schema);
-    let splits = outline.iter().filter(|branch| !branch.is_leaf);
-    let section = |(branch, trace): (&dtree_learn::tree::Branch, &NodeTrace)| {
-        let above = std::iter::successors(Some(branch), |branch| {
-            branch.parent.map(|parent| &outline[parent])
-        });
-        let mut path: Vec<_> = above
-            .filter_map(|branch| Some(branch.condition.as_ref()?.describe(schema)))
-            .take(8)
-            .collect();
-        path.extend((branch.depth > path.len()).then(|| "…".into()));
-        path.reverse();
-        let place = if path.is_empty() {
-            "At the root".into()
-        } else {
-            format!("Where {}", path.join(" and "))
-        };
-        let node = &tree[trace.node];
-        let counts = node.classes().iter().map(|&(class, weight)| {
-            format!("{} {}", printable(&schema.class(class as usize).to_string()), rounded(weight))
-        });
-        let counts = Some(counts.collect::<Vec<_>>().join(", "))
-            .filter(|counts| !counts.is_empty())
-            .unwrap_or_else(|| format!("mean {}", model.verdict(node)));
-        let row = |offer: &FeatureTrace| {
-            let test = offer.condition.as_ref().map_or_else(
-                || schema.features[offer.feature].name.clone(),
-                |condition| condition.describe(schema),
-            );
-            let chosen =
-                mark(node.split.as_ref().is_some_and(|split| split.feature == offer.feature));
-            vec![
-                format!("  {test}"),
-                figure(offer.impurity),
-                figure(offer.gain),
-                offer.ratio.map(figure).unwrap_or_default(),
-                chosen,
-            ]
-        };
-        let header = [
-            "  split",
-            &format!("{measure} after"),
-            "gain",
-            if measure == "entropy" { "gain ratio" } else { "" },
-        ];
-        format!(
-            "{place}: {} rows ({counts}), {measure} {}\n{}\n",
-            rounded(node.weight),
-            figure(node.impurity),
-            table("lrrrl", &header, trace.features.iter().map(row))
-        )
-    };
-    splits.zip(traces).map(section).collect()
+    table("lrll", &["recipe tried", "leaves", error_name(model)], candidates.iter().map(row))
 }
 
 pub(crate) fn scores(scores: &Scores) -> String {
@@ -159,10 +131,12 @@ fn classes(confusion: &Confusion) -> String {
             rounded(class.support),
         ]
     });
+    let supports = confusion.classes().into_iter().map(|class| class.support);
+    let commonest = supports.clone().fold(0.0, f64::max) / supports.sum::<f64>();
+    let by_class = table("lr", &["class", "precision", "recall", "rows"], rows);
     let report = format!(
-        "accuracy {:.4}\n\n{}",
-        confusion.accuracy(),
-        table("lr", &["class", "precision", "recall", "rows"], rows)
+        "accuracy {:.4}; always the commonest class would give {commonest:.4}\n\n{by_class}",
+        confusion.accuracy()
     );
     if labels.len() > MOST_CLASSES {
         return report + "\n--json has the confusion matrix.\n";

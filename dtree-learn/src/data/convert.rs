@@ -118,8 +118,9 @@ fn number_keys(sheet: &mut Sheet, column: usize, ty: &FieldType, purpose: Purpos
         };
         let Some(key) = key else {
             let why = format!(
-                "{number} does not fit the field's type, `{}`; correct it, or train with a type that holds it, through `types`",
-                ty.name()
+                "{number} does not fit the field's type, `{}`; correct it, or train with `types = {{ {:?}: f64 }}` or another type that holds it, or without the column",
+                ty.name(),
+                cells.name
             );
             return Err(sheet.error(column, row, why));
         };

@@ -67,11 +67,17 @@ impl Loader<'_> {
         let mut types = Vec::new();
         for &column in self.roles.features.iter().chain([&self.roles.target]) {
             let numeric = self.settings.types.as_ref().and_then(|types| types.numeric.clone());
+            // Numbers with leading zeros pass for codes, unless a numeric type is asked for.
+            let is_padded = self.sheet.columns[column].form.padded
+                && self.words[column].strays().next().is_none();
             let choice = match &self.roles.types[column] {
                 Some(choice) => Some(choice.clone()),
                 None => typing::infer(&self.sheet, column, &self.words[column])?.map(|ty| {
                     match (ty, numeric) {
-                        (FieldType::Number(_), Some(choice)) if column != self.roles.target => {
+                        (ty, Some(choice))
+                            if column != self.roles.target
+                                && (ty.categories().is_none() || is_padded) =>
+                        {
                             choice
                         }
                         (ty, _) => TypeChoice { ty, optional: false },
@@ -151,6 +157,7 @@ impl Loader<'_> {
             }
             if self.roles.types[column].is_none() {
                 suspects::misspelled(&self.sheet, column, words)?;
+                suspects::cut_short(&self.sheet, column, words)?;
             }
         }
         Ok(Field { name: self.roles.names[column].clone(), column: header.clone(), ty, optional })
@@ -177,6 +184,13 @@ impl Loader<'_> {
         let (mut features, mut columns) = (Vec::new(), Vec::new());
         for (column, choice) in &types {
             if self.admits(*column, &choice.ty, types.len() == 1) {
+                if self.settings.features.is_none()
+                    && types.len() > 1
+                    && exclude::seems_to_count(&self.sheet.columns[*column])
+                {
+                    let name = quoted(&self.sheet.columns[*column].name);
+                    self.sheet.remarks.push(format!("{name} rises from row to row; if it is a counter or a clock, leave it out with `ignore`"));
+                }
                 let mut field = self.field(*column, choice.clone())?;
                 let keys = convert(
                     &mut self.sheet,
@@ -229,12 +243,13 @@ impl Loader<'_> {
         let schema = Schema { features, target, classes };
         Ok(Table {
             schema,
-            rows: Rows { columns, count: rows, unseen: 0 },
+            rows: Rows { columns, count: rows, oddities: Default::default() },
             targets,
             weights,
             row_weights,
             unlabelled,
             notes: self.sheet.notes,
+            remarks: self.sheet.remarks,
         })
     }
 

@@ -14,8 +14,8 @@ mod weights;
 mod words;
 
 pub(crate) use column::{Column, Keys};
-pub use rows::Rows;
 pub(crate) use rows::read_rows;
+pub use rows::{Oddities, Rows};
 
 use crate::read::Source;
 use crate::schema::{Key, Schema};
@@ -33,6 +33,7 @@ pub struct Table {
     pub(crate) row_weights: Option<Vec<f64>>,
     pub(crate) unlabelled: usize,
     pub(crate) notes: Vec<String>,
+    pub(crate) remarks: Vec<String>,
 }
 
 /// The target of each row.
@@ -80,6 +81,11 @@ impl Table {
     /// What was left out of the file, and why.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// What else the reader noticed: a title, or a feature that may only count the rows.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
     }
 
     #[inline]

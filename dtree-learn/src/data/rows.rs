@@ -17,7 +17,27 @@ use crate::{Error, Result, Task};
 pub struct Rows {
     pub(crate) columns: Vec<Column>,
     pub(crate) count: usize,
-    pub(crate) unseen: usize,
+    pub(crate) oddities: Oddities,
+}
+
+/// What a model could not take at face value in some rows.
+#[derive(Clone, Debug, Default)]
+pub struct Oddities {
+    /// Cells with a category that training never saw. They count as missing.
+    pub unseen: usize,
+    /// The first of those, and its column.
+    pub first_unseen: Option<String>,
+    /// Rows that were passed over, as they were empty or ragged.
+    pub skipped: usize,
+}
+
+impl Oddities {
+    /// Adds those of some further rows.
+    pub fn add(&mut self, other: &Self) {
+        self.unseen += other.unseen;
+        self.skipped += other.skipped;
+        self.first_unseen = self.first_unseen.take().or_else(|| other.first_unseen.clone());
+    }
 }
 
 impl Rows {
@@ -31,9 +51,9 @@ impl Rows {
         self.count == 0
     }
 
-    /// How many cells held a category that training never saw. They count as missing.
-    pub fn unseen(&self) -> usize {
-        self.unseen
+    /// What was odd about them.
+    pub fn oddities(&self) -> &Oddities {
+        &self.oddities
     }
 
     /// One cell's key, unless the value is missing.
@@ -77,13 +97,24 @@ fn find<'a>(sheet: &Sheet, fields: impl IntoIterator<Item = &'a Field>) -> Resul
 fn take_rows(sheet: &mut Sheet, schema: &Schema, settings: &Settings) -> Result<Rows> {
     let places = find(sheet, &schema.features)?;
     suspects::decimal_marks(sheet, &places, settings)?;
-    let mut rows = Rows { columns: Vec::new(), count: sheet.rows(), unseen: 0 };
+    let oddities = Oddities {
+        skipped: std::mem::take(&mut sheet.blank) + std::mem::take(&mut sheet.ragged),
+        ..Oddities::default()
+    };
+    let mut rows = Rows { columns: Vec::new(), count: sheet.rows(), oddities };
     for (field, column) in schema.features.iter().zip(places) {
         let words = Words::of(&sheet.columns[column], rows.count, settings);
         suspects::swallowed_rows(sheet, column, &words)?;
         if let FieldType::Category(labels) = &field.ty {
             let unseen = words.labels().filter(|word| labels.binary_search(&word.text).is_err());
-            rows.unseen += unseen.map(|word| word.count).sum::<usize>() + words.unlisted;
+            rows.oddities.add(&Oddities {
+                first_unseen: unseen
+                    .clone()
+                    .next()
+                    .map(|word| format!("{} in {}", quoted(&word.text), quoted(&field.column))),
+                unseen: unseen.map(|word| word.count).sum::<usize>() + words.unlisted,
+                skipped: 0,
+            });
         }
         rows.columns.push(convert(sheet, column, &words, &field.ty, Purpose::Prediction)?);
     }
@@ -170,6 +201,7 @@ impl Table {
             weights,
             unlabelled,
             notes: sheet.notes,
+            remarks: sheet.remarks,
         })
     }
 

@@ -36,7 +36,15 @@ fn unit(text: &str) -> Option<String> {
     let (before, number, after) =
         (text[..start].replace(['-', '+', ' '], ""), &text[start..end], text[end..].trim());
     let is_number = looks_numeric(number) || grouping_mark(number).is_some();
-    let fits = before.chars().all(|c| CURRENCIES.contains(c))
+    // A letter right before the digits makes a code, as in `v1.2`.
+    let is_prefix = before
+        .chars()
+        .any(|c| CURRENCIES.contains(c) || "('=".contains(c) && !before.contains(['<', '>']))
+        || before.len() == 3
+            && before.bytes().all(|byte| byte.is_ascii_uppercase())
+            && text[..start].ends_with(' ')
+            && number.contains(['.', ',']);
+    let fits = (before.is_empty() || is_prefix && before.chars().count() <= 3)
         && after.chars().count() <= 8
         && !after.starts_with(['.', ',']);
     Some(before + after).filter(|unit| is_number && fits && !unit.is_empty())
@@ -52,6 +60,8 @@ fn is_totals_word(text: &str) -> bool {
         "sum",
         "average",
         "mean",
+        "all",
+        "gesamtergebnis",
         "summe",
         "gesamt",
         "合计",
@@ -66,6 +76,9 @@ pub(super) fn stray(sheet: &Sheet, column: usize, word: &Word) -> Error {
     let as_missing = format!("`missing = [{text:?}]`");
     let fix = if let Some(mark) = grouping_mark(text) {
         format!("it has thousands separators; `decimal = \"{mark}\"` reads it")
+    } else if looks_numeric(text) {
+        "its decimal mark is not the one that `decimal` names, here or when the model was trained"
+            .into()
     } else if word.infinity().is_some() {
         format!(
             "training needs finite numbers; correct it, or treat it as missing with {as_missing}"
@@ -80,6 +93,7 @@ pub(super) fn stray(sheet: &Sheet, column: usize, word: &Word) -> Error {
         "if this is a row of totals, delete it".into()
     } else if row == 0
         && word.count == 1
+        && !sheet.columns[column].numbers.is_empty()
         && sheet.columns.iter().all(|cells| cells.numbers.is_empty() || cells.code(0) != NUMBER)
     {
         "if this is a row of units or a second header, delete it".into()
@@ -104,7 +118,10 @@ pub(super) fn dressed_numbers(sheet: &Sheet, column: usize, words: &Words) -> Re
         words.strays().all(|word| unit(&word.text).as_ref() == Some(&shared))
             && (words.strays().count() > 3 || words.numbers == 0 && !words.strays().all(plain_code))
     });
-    if grouped || measured { Err(stray(sheet, column, first)) } else { Ok(()) }
+    // `1 day` and `2 days`, or `900 MB` and `2 GB`.
+    let mixed = words.strays().count() > 10
+        && words.strays().all(|word| word.text.contains(' ') && unit(&word.text).is_some());
+    if grouped || measured || mixed { Err(stray(sheet, column, first)) } else { Ok(()) }
 }
 
 /// Refuses a rare label that is a common one but for its case, width or a final full stop.
@@ -145,6 +162,29 @@ pub(super) fn misspelled(sheet: &Sheet, column: usize, words: &Words) -> Result<
         }
     }
     Ok(())
+}
+
+/// Refuses a last label that is the start of a common one, as when a log stops in mid-line.
+pub(super) fn cut_short(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
+    let is_last_cell =
+        |word: &&Word| column + 1 == sheet.columns.len() && word.first_row + 1 == sheet.rows();
+    let Some(last) = words.labels().find(is_last_cell) else { return Ok(()) };
+    let Some(whole) = words.labels().find(|word| {
+        word.count >= 2
+            && word
+                .text
+                .strip_prefix(&last.text)
+                .is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+    }) else {
+        return Ok(());
+    };
+    let why = format!(
+        "{} looks like {} cut short; delete the row, or keep it with {}",
+        quoted(&last.text),
+        quoted(&whole.text),
+        as_category(&sheet.columns[column])
+    );
+    Err(sheet.error(column, last.first_row, why))
 }
 
 /// Refuses a cell that is the rows between two stray quotes.
@@ -214,7 +254,13 @@ pub(super) fn totals_row(sheet: &Sheet, words: &[Words]) -> Result<()> {
         let sum = cells.each_number().map(|(_, number)| number.to_f64()).sum::<f64>() - given;
         let near =
             |value: f64, within: f64| given != 0.0 && (value - given).abs() <= within * given.abs();
-        near(sum, 1e-4) || or_averages && near(sum / last as f64, 1e-2)
+        let is_largest = || {
+            cells
+                .each_number()
+                .all(|(row, number)| row == last || number.to_f64().abs() < given.abs())
+        };
+        near(sum, 1e-4) && (or_averages || is_largest())
+            || or_averages && near(sum / last as f64, 1e-2)
     };
     let numeric = || {
         sheet
@@ -224,8 +270,16 @@ pub(super) fn totals_row(sheet: &Sheet, words: &[Words]) -> Result<()> {
             .filter(|(_, cells)| cells.numbers.len() > last && cells.code(last) == NUMBER)
     };
     let column = match labelled {
-        Some(column) => numeric().any(|(_, cells)| sums_up(cells, true)).then_some(column),
-        None if last >= 5
+        Some(column) => {
+            // Among words, a count of the rows is a total too.
+            let counts_rows = |(cells, words): (&Cells, &Words)| {
+                words.numbers == 1 && cells.numbers.len() > last && cells.code(last) == NUMBER
+            };
+            (numeric().any(|(_, cells)| sums_up(cells, true))
+                || sheet.columns.iter().zip(words).any(counts_rows))
+            .then_some(column)
+        }
+        None if last >= 4
             && numeric().count() >= 2
             && numeric().all(|(_, cells)| sums_up(cells, false)) =>
         {

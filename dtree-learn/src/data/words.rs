@@ -57,10 +57,9 @@ impl Words {
         let is_code = |word: &Word| {
             word.text.len() == 2 && word.text.bytes().all(|byte| byte.is_ascii_uppercase())
         };
-        if settings.missing.is_none()
-            && words.labels().next().is_some()
-            && words.labels().all(is_code)
-        {
+        let is_region = |word: &Word| ["EMEA", "APAC", "LATAM"].contains(&word.text.as_str());
+        let has_codes = words.labels().next().is_some() && words.labels().all(is_code);
+        if settings.missing.is_none() && (has_codes || words.labels().any(is_region)) {
             words
                 .list
                 .iter_mut()

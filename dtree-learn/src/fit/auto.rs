@@ -23,7 +23,7 @@ pub(super) fn choose(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Resu
     for recipe in recipes {
         let fit = fitter.follow(sample.clone(), recipe)?;
         // Choosing alpha has cross-validated the tree already, on the same folds.
-        let error = match fit.steps.iter().find(|step| step.chosen && recipe.max_bytes.is_none()) {
+        let error = match fit.steps.iter().find(|step| step.leaves <= fit.tree.leaves()) {
             Some(step) => step.error,
             None => error(fitter, &sample, recipe)?,
         };

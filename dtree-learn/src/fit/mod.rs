@@ -61,44 +61,47 @@ impl Fitter<'_> {
     }
 
     fn follow(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {
-        let mut fit = match recipe.effort {
-            None => self.pruned(sample, recipe)?,
-            Some(effort) => self.optimized(sample, recipe, effort)?,
-        };
-        if let Some(bytes) = recipe.max_bytes {
-            fit.tree = self.within_bytes(fit.tree, bytes);
+        let to_search = recipe.effort.map(|effort| (sample.clone(), effort));
+        let mut fit = self.pruned(sample, recipe)?;
+        fit.tree = self.within_budget(fit.tree, recipe);
+        if let Some((sample, effort)) = to_search {
+            let leaves = self.leaves_to_search(&sample, recipe)?;
+            let found = search::optimize(
+                self.data,
+                &sample,
+                &recipe.rules,
+                leaves,
+                effort,
+                recipe.seed,
+                self.crew,
+            );
+            // The search counts leaves, and a cut to bytes can undo its gains.
+            let found = self.within_budget(found, recipe);
+            if found.loss() <= fit.tree.loss() {
+                (fit.tree, fit.alpha, fit.steps) = (found, 0.0, Vec::new());
+            }
         }
         Ok(fit)
     }
 
     /// Pruning guards the search against noise. It says how many leaves the rows can support, and
     /// if the budget allows that many, the search gets no more.
-    fn optimized(self, sample: Sample, recipe: &Recipe, effort: f64) -> Result<Fit> {
+    fn leaves_to_search(self, sample: &Sample, recipe: &Recipe) -> Result<usize> {
         let rules = &recipe.rules;
         let by_depth = 2usize.saturating_pow(rules.max_depth.min(64) as u32);
         let mut leaves =
             rules.max_leaves.unwrap_or(usize::MAX).min(by_depth).min(sample.rows.len());
-        if let Some(bytes) = recipe.max_bytes {
+        if recipe.max_bytes.is_some() {
             leaves = self
-                .within_bytes(grow(self.data, sample.clone(), rules, self.crew)?, bytes)
+                .within_budget(grow(self.data, sample.clone(), rules, self.crew)?, recipe)
                 .leaves();
         }
-        if recipe.pruning != Pruning::None {
-            let rules =
-                Rules { max_leaves: Some(4 * leaves), max_depth: usize::MAX, ..rules.clone() };
-            leaves = leaves.min(
-                self.pruned(sample.clone(), &Recipe { rules, ..recipe.clone() })?.tree.leaves(),
-            );
+        if recipe.pruning == Pruning::None {
+            return Ok(leaves);
         }
-        let tree =
-            search::optimize(self.data, &sample, rules, leaves, effort, recipe.seed, self.crew);
-        Ok(Fit {
-            tree,
-            recipe: recipe.clone(),
-            alpha: 0.0,
-            steps: Vec::new(),
-            candidates: Vec::new(),
-        })
+        let rules = Rules { max_leaves: Some(4 * leaves), max_depth: usize::MAX, ..rules.clone() };
+        Ok(leaves
+            .min(self.pruned(sample.clone(), &Recipe { rules, ..recipe.clone() })?.tree.leaves()))
     }
 
     fn pruned(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {
@@ -166,14 +169,35 @@ impl Fitter<'_> {
         Ok((tree, collapses, steps))
     }
 
-    /// The subtree with the least training loss whose table fits.
-    fn within_bytes(self, tree: Tree, bytes: usize) -> Tree {
-        let fits = |tree: &Tree| pack::table_bytes(tree, &self.data.table.schema) <= bytes;
-        if fits(&tree) {
+    /// The subtree with the least training loss that keeps the limits. Rows that pruning has moved
+    /// may have given a multiway split more branches, and small ones.
+    fn within_budget(self, mut tree: Tree, recipe: &Recipe) -> Tree {
+        let rules = &recipe.rules;
+        if rules.min_leaf > 1.0
+            && !rules.quinlan
+            && tree.nodes.iter().any(|node| node.weight < rules.min_leaf)
+        {
+            let is_sound: Vec<_> = tree
+                .nodes
+                .iter()
+                .map(|node| node.children().all(|child| tree[child].weight >= rules.min_leaf))
+                .collect();
+            tree = tree.cut(|id| is_sound[id.0]);
+        }
+        // A node of a table takes at least three bits.
+        let most = rules
+            .max_leaves
+            .unwrap_or(usize::MAX)
+            .min(recipe.max_bytes.map_or(usize::MAX, |bytes| bytes.saturating_mul(3)));
+        let fits = |tree: &Tree| {
+            recipe
+                .max_bytes
+                .is_none_or(|bytes| pack::table_bytes(tree, &self.data.table.schema) <= bytes)
+        };
+        if rules.max_leaves.is_none_or(|leaves| tree.leaves() <= leaves) && fits(&tree) {
             return tree;
         }
-        // A node takes at least three bits.
-        let sizes = Sizes::up_to(bytes.saturating_mul(3), &tree, Node::loss);
+        let sizes = Sizes::up_to(most, &tree, Node::loss);
         let leaves: Vec<_> = (2..=sizes.largest()).collect();
         sizes.cut(1 + leaves.partition_point(|&leaves| fits(&sizes.cut(leaves))))
     }

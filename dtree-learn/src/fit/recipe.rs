@@ -92,7 +92,7 @@ impl Recipe {
                 (.., Some(Prune::ReducedError)) => Pruning::ReducedError,
                 _ if algo == Algo::C45 => Pruning::ErrorBased(0.25),
                 _ if algo == Algo::Id3
-                    || rows < ROWS_TO_CROSS_VALIDATE && settings.one_se.is_none() =>
+                    || rows < ROWS_TO_CROSS_VALIDATE && settings.one_se != Some(true) =>
                 {
                     Pruning::None
                 }
@@ -140,9 +140,7 @@ impl fmt::Display for Recipe {
         if self.rules.min_leaf != if self.rules.quinlan { 2.0 } else { 1.0 } {
             write!(f, ", min_leaf {}", self.rules.min_leaf)?;
         }
-        if self.effort.is_some() {
-            write!(f, ", optimised")?;
-        }
+
         match self.pruning {
             Pruning::None => write!(f, ", unpruned"),
             Pruning::Alpha(alpha) => write!(f, ", pruned at alpha {}", rounded(alpha)),
@@ -153,6 +151,9 @@ impl fmt::Display for Recipe {
             Pruning::ErrorBased(confidence) => write!(f, ", pruned at confidence {confidence}"),
             Pruning::ReducedError => write!(f, ", pruned on held-out rows"),
         }?;
+        if self.effort.is_some() {
+            write!(f, ", then optimised")?;
+        }
         self.max_bytes.map_or(Ok(()), |bytes| write!(f, ", within {bytes} bytes"))
     }
 }

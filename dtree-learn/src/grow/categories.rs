@@ -2,7 +2,7 @@
 
 use super::bins::Member;
 use super::impurity::Measure;
-use super::split::{Cut, Proposal, Scan};
+use super::scan::{Cut, Proposal, Scan};
 use crate::SplitShape;
 use crate::sort;
 
@@ -10,6 +10,8 @@ use crate::sort;
 const EXHAUSTIVE: usize = 10;
 /// With more categories and classes, this many of the heaviest classes each give an order to try.
 const ORDERS: usize = 8;
+/// Fewer do, down to one, where they would pass over more cells than this.
+const CELLS_FOR_ORDERS: usize = 100_000;
 
 /// The best set of bins so far.
 struct Best {
@@ -44,14 +46,15 @@ impl<M: Measure> Scan<'_, M> {
             SplitShape::Subset if one_order => self.prefixes(cells, filled, 1, left, &mut best),
             SplitShape::Subset => {
                 self.singles(cells, filled, missing_bin, left, &mut best);
+                let orders = (CELLS_FOR_ORDERS / (filled.len() * left.len())).clamp(1, ORDERS);
                 let lanes = sort::by_rank((0..left.len()).collect(), |&lane| {
                     !(self.node.totals[lane] as u128)
                 });
                 lanes
                     .into_iter()
-                    .take(ORDERS)
+                    .take(orders)
                     .for_each(|lane| self.prefixes(cells, filled, lane, left, &mut best));
-                self.improve(cells, filled, left, &mut best);
+                self.improve(cells, filled, orders - 1, left, &mut best);
             }
         }
         if best.bins.is_empty() {
@@ -164,7 +167,14 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     /// Moves single bins across the best split for as long as that helps.
-    fn improve(&self, cells: &[i64], filled: &[usize], left: &mut [i64], best: &mut Best) {
+    fn improve(
+        &self,
+        cells: &[i64],
+        filled: &[usize],
+        rounds: usize,
+        left: &mut [i64],
+        best: &mut Best,
+    ) {
         if best.bins.is_empty() {
             return;
         }
@@ -174,7 +184,7 @@ impl<M: Measure> Scan<'_, M> {
             is_left[bin] = true;
             self.shift(left, cells, bin, 1);
         }
-        for _ in 0..ORDERS {
+        for _ in 0..rounds {
             let before = best.score;
             for &bin in filled {
                 let sign = if is_left[bin] { -1 } else { 1 };

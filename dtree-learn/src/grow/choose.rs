@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::impurity::impurity;
-use super::split::{Cut, Proposal};
+use super::scan::{Cut, Proposal};
 use super::{Grower, Part};
 use crate::Criterion;
 use crate::schema::FieldType;
@@ -18,9 +18,12 @@ pub(crate) struct Choice {
 
 impl Grower<'_> {
     pub(super) fn may_split(&self, node: &Node, depth: usize) -> bool {
+        depth < self.rules.max_depth && self.is_splittable(node)
+    }
+
+    pub(crate) fn is_splittable(&self, node: &Node) -> bool {
         let rules = &self.rules;
         !node.is_pure()
-            && depth < rules.max_depth
             && node.impurity >= rules.min_impurity
             && (rules.min_split <= 2.0 || node.weight >= rules.min_split)
             && (rules.min_leaf <= 1.0 || node.weight >= 2.0 * rules.min_leaf)
@@ -144,19 +147,21 @@ impl Grower<'_> {
         (count > 0.0).then(|| sum / count)
     }
 
-    /// In C4.5 a threshold pays for the bits that it takes to name it among its rivals.
-    pub(super) fn gain(&self, proposal: &Proposal) -> f64 {
+    fn gain(&self, proposal: &Proposal) -> f64 {
         let node = &self.targets;
         let rise = proposal.score - node.unsplit;
-        let gain = if rise > node.tolerance { rise / node.per_gain } else { 0.0 };
-        if self.rules.quinlan && proposal.choices > 1 {
-            return gain
-                - libm::log2(proposal.choices as f64) / (node.weight as f64 * self.data.unit);
-        }
-        gain
+        (if rise > node.tolerance { rise / node.per_gain } else { 0.0 }) - self.penalty(proposal)
     }
 
-    pub(super) fn ratio(&self, proposal: &Proposal) -> f64 {
+    /// In C4.5 a threshold pays for the bits that it takes to name it among its rivals.
+    pub(super) fn penalty(&self, proposal: &Proposal) -> f64 {
+        if !self.rules.quinlan || proposal.choices < 2 {
+            return 0.0;
+        }
+        libm::log2(proposal.choices as f64) / (self.targets.weight as f64 * self.data.unit)
+    }
+
+    fn ratio(&self, proposal: &Proposal) -> f64 {
         let total = self.targets.weight;
         let sizes = match &proposal.cut {
             Cut::Each { sizes, .. } => sizes.as_slice(),
@@ -166,7 +171,7 @@ impl Grower<'_> {
             / impurity(Criterion::Entropy, sizes.iter().map(|&size| size as f64), total as f64)
     }
 
-    pub(super) fn choice(&self, feature: usize) -> Option<Choice> {
+    fn choice(&self, feature: usize) -> Option<Choice> {
         let proposal = self.proposals[feature].as_ref()?;
         let heavier = usize::from(2 * proposal.left < self.targets.weight);
         let (test, missing) = match (&proposal.cut, &self.data.table.schema.features[feature].ty) {

@@ -2,7 +2,7 @@
 
 use super::Prepared;
 use super::bins::Group;
-use super::split::NodeTargets;
+use super::targets::NodeTargets;
 use crate::data::Targets;
 
 #[derive(Default)]

@@ -16,9 +16,11 @@ mod order;
 mod partition;
 mod presort;
 mod radix;
+mod scan;
 mod skip;
 mod split;
 mod summary;
+mod targets;
 mod thresholds;
 mod trace;
 
@@ -55,11 +57,11 @@ pub(crate) struct Grower<'a> {
     pub data: &'a Prepared<'a>,
     pub rules: Rules,
     summarizer: Summarizer,
-    targets: split::NodeTargets,
+    targets: targets::NodeTargets,
     /// One for each thread that may search a large node's columns.
-    tallies: Vec<split::Tallies>,
+    tallies: Vec<scan::Tallies>,
     /// The best split of each feature at the node last searched.
-    proposals: Vec<Option<split::Proposal>>,
+    proposals: Vec<Option<scan::Proposal>>,
     divider: partition::Divider,
 }
 
@@ -69,8 +71,8 @@ impl<'a> Grower<'a> {
             data,
             rules: rules.clone(),
             summarizer: Summarizer::default(),
-            targets: split::NodeTargets::default(),
-            tallies: (0..threads).map(|_| split::Tallies::default()).collect(),
+            targets: targets::NodeTargets::default(),
+            tallies: (0..threads).map(|_| scan::Tallies::default()).collect(),
             proposals: Vec::new(),
             divider: partition::Divider::new(threads),
         }

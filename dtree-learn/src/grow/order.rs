@@ -146,7 +146,21 @@ impl Grower<'_> {
             else {
                 break;
             };
-            if leaves + split.branches() - 1 <= most {
+            // A branch for each value may not fit where another feature's split would.
+            let fits = |split: &Split| leaves + split.branches() - 1 <= most;
+            let split = Some(split).filter(fits).or_else(|| {
+                let choices = self.choices(part, open.range.clone(), &tree[open.id]).into_iter();
+                let fitting = choices
+                    .filter(|choice| fits(&choice.split) && choice.gain > self.rules.epsilon);
+                fitting
+                    .reduce(
+                        |best, next| {
+                            if next.gain > best.gain * (1.0 + 1e-12) { next } else { best }
+                        },
+                    )
+                    .map(|choice| choice.split)
+            });
+            if let Some(split) = split {
                 leaves += split.branches() - 1;
                 self.split(&mut tree, part, open, split, &mut opens);
             }

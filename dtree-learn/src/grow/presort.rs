@@ -26,6 +26,8 @@ pub(crate) struct Prepared<'a> {
     /// Each row's weight in `unit`s. Empty if all are 1.
     pub(super) weights: Vec<i64>,
     pub(super) unit: f64,
+    /// Whether the weights are whole, and small enough to square.
+    pub(super) whole: bool,
     pub(super) total: i64,
     pub(super) groups: Vec<Group>,
     /// The features that have no bins, in the order of a sample's columns.
@@ -67,6 +69,7 @@ impl<'a> Prepared<'a> {
                 table,
                 weights,
                 unit,
+                whole,
                 total: (sum / unit) as i64,
                 groups,
                 sorted,
@@ -79,7 +82,7 @@ impl<'a> Prepared<'a> {
     /// Entropy's term for every weight that a node can have, unless they are too many to list.
     pub(super) fn entropy_terms(&self) -> Option<&[i64]> {
         let entropy = Entropy::up_to(self.total);
-        let listable = self.unit == 1.0 && self.total as usize <= 8 * self.table.rows.len();
+        let listable = self.whole && self.total as usize <= 8 * self.table.rows.len();
         listable.then(|| {
             self.entropy_terms
                 .get_or_init(|| (0..=self.total).map(|weight| entropy.term(weight)).collect())

@@ -3,7 +3,7 @@
 
 use super::impurity::Measure;
 use super::presort::{CLASSES, Entry, ROW_BITS, ROW_MASK};
-use super::split::Scan;
+use super::scan::Scan;
 
 /// Entries that are bounded together.
 pub(super) const STRIDE: usize = 24;

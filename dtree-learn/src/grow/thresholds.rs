@@ -6,8 +6,8 @@
 use super::bins::Member;
 use super::impurity::Measure;
 use super::presort::{CLASSES, Entry, MISSING_RANK, RANK_SHIFT, ROW_BITS, ROW_MASK};
+use super::scan::{Cut, Proposal, Scan};
 use super::skip::{STRIDE, Side};
-use super::split::{Cut, Proposal, Scan};
 use crate::schema::Key;
 
 /// The best cut so far. It lies before the entry or bin at `position`.

@@ -159,7 +159,9 @@ impl Model {
                         suggestion(name, features.iter().map(|field| field.name.as_str()))
                     ))
                 })?;
-            keys[feature] = Some(key_of(&features[feature], value)?);
+            if keys[feature].replace(key_of(&features[feature], value)?).is_some() {
+                return Err(Error::new(format!("{} is given twice", quoted(name))));
+            }
         }
         if let Some(feature) = keys.iter().position(Option::is_none) {
             return Err(Error::new(format!(
@@ -248,9 +250,10 @@ fn key_of(field: &Field, value: Datum) -> Result<Option<Key>> {
     };
     key.map(Some).ok_or_else(|| {
         Error::new(format!(
-            "`{}` is of type `{}`, which cannot hold {}",
+            "`{}` is of type `{}`, which cannot hold {}{}",
             field.name,
             field.ty.name(),
+            if matches!(value, Datum::Text(_)) { "the text " } else { "" },
             quoted(&value.to_string())
         ))
     })

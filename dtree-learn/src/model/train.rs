@@ -8,7 +8,7 @@ use crate::fit::{Fit, Fitter, Pruning, Recipe, crew};
 use crate::grow::{Prepared, trace};
 use crate::options::{Settings, Warning};
 use crate::text::counted;
-use crate::tree::{Node, NodeId, Tree};
+use crate::tree::{NodeId, Tree};
 use crate::{
     Candidate, Metric, NodeTrace, Options, Progress, PruningStep, Result, ScoredOn, Table, Task,
 };
@@ -77,7 +77,7 @@ pub fn train_with_progress(
         notes.push(message);
     }
     let Fit { tree, recipe, alpha, steps, candidates } = fit;
-    let chosen = if candidates.is_empty() { "" } else { ", chosen by auto" };
+    let chosen = if candidates.is_empty() { "" } else { ", the best recipe of those tried" };
     let (rows, criterion, max_bytes) = (table.rows.len(), recipe.rules.criterion, recipe.max_bytes);
     let facts = Facts {
         rows,
@@ -99,7 +99,7 @@ fn training_score(tree: &Tree, table: &Table) -> (Metric, f64) {
         return Scores::of_tree(tree, table).headline();
     }
     let root = &tree[NodeId::ROOT];
-    let loss: f64 = tree.nodes.iter().filter(|node| node.split.is_none()).map(Node::loss).sum();
+    let loss = tree.loss();
     match table.schema.task() {
         Task::Classification => (Metric::Accuracy, (root.weight - loss) / root.weight),
         Task::Regression => {
@@ -124,6 +124,9 @@ fn concerns(table: &Table, fit: &Fit, settings: &Settings) -> Vec<(Warning, Stri
         let cause = match fit.recipe.pruning {
             _ if root.is_pure() => "every row has the same target",
             Pruning::None => "no split met the rules",
+            _ if fit.recipe.max_bytes.is_some() => {
+                "no split fitted `max_bytes` and outlasted pruning"
+            }
             _ => "no split was good enough to outlast pruning",
         };
         concerns.push((

@@ -38,6 +38,7 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
 fn ranges(settings: &Settings) -> Result<()> {
     let outside = |value: Option<usize>, least, most| value.is_some_and(|v| v < least || v > most);
     refuse(outside(settings.min_split, 2, usize::MAX), "min_split", "must be 2 or more")?;
+    refuse(outside(settings.skip, 0, 90), "skip", "must be at most 90")?;
     refuse(settings.min_leaf == Some(0), "min_leaf", "must be 1 or more")?;
     refuse(settings.max_leaves == Some(0), "max_leaves", "must be 1 or more")?;
     refuse(outside(settings.max_bytes, 8, usize::MAX), "max_bytes", "must be 8 or more")?;

@@ -9,6 +9,10 @@ macro_rules! for_each_option {
             Format {
                 /// Whether the first row names the columns, or a list of names for a file without such a row.
                 header: Header,
+                /// Lines to pass over at the top of the file, such as a logger's banner. Default: a title, if there is one.
+                skip: usize,
+                /// Leave out rows that have too few or too many cells, instead of failing.
+                skip_ragged: bool,
                 /// The character between cells. A space stands for any run of spaces. Default: detected.
                 delimiter: char,
                 /// The decimal mark, "." or ",". The other one may then group thousands. Default: detected.

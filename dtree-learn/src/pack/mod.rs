@@ -21,5 +21,5 @@ pub fn table_bytes(tree: &Tree, schema: &Schema) -> usize {
     Packed::of(&logic, schema).map_or(0, |packed| packed.bytes.len() + answers.len() * answer_bytes)
 }
 
-/// The most decisions that a table can hold.
-pub const MOST_NODES: usize = crate::limits::TABLE_NODES;
+/// A table's fields have at most 25 bits, and a multiway split's fallback may double its leaves.
+pub const MOST_LEAVES: usize = 500_000;

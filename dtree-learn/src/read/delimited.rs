@@ -1,18 +1,26 @@
 //! Reads CSV and its relatives.
 
 use super::decode::Text;
+use super::header::Heading;
 use super::records::{Record, Records};
-use super::{Request, Sheet, delimiter, error_at, header};
-use crate::text::counted;
+use super::{Request, Sheet, delimiter, error_at, header, looks_numeric};
+use crate::text::{counted, quoted};
 use crate::{Error, Result};
 
-pub(super) fn read(
-    file: &str,
-    head: String,
-    mut text: Text,
-    mut request: Request,
-) -> Result<Sheet> {
-    let (delimiter, lines) = delimiter::detect(&head, request.settings.delimiter);
+/// Sorts the records below a header into rows, and lines that are none.
+struct Body<'a> {
+    request: Request<'a>,
+    heading: Heading,
+    sheet: Sheet,
+    delimiter: u8,
+    /// The columns up to the last that has a name.
+    named: usize,
+    /// The header's cells, joined as a record's are.
+    header_row: Option<Vec<u8>>,
+}
+
+pub(super) fn read(file: &str, head: String, mut text: Text, request: Request) -> Result<Sheet> {
+    let (delimiter, lines) = delimiter::detect(&head, request.settings);
     let mut records = Records::new(file, delimiter);
     let Some(heading) = header::find(file, &lines, request.settings.header.as_ref())? else {
         records.feed(&head, &mut |_| Ok(()))?;
@@ -21,55 +29,107 @@ pub(super) fn read(
     };
     let mut sheet = Sheet::new(file, heading.last_line, &heading.names, &request)?;
     sheet.delimiter = Some(delimiter);
-    if let Some(line) = heading.title {
-        sheet.notes.push(format!("line {line} was read as a title"));
-    }
+    sheet
+        .remarks
+        .extend(heading.title.map(|line| format!("{file} starts at line {line}, below a title")));
     let named = heading.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    let mut header_row = None;
-    let mut each = |record: Record| {
-        let cells = record.ends.len();
-        let width = sheet.columns.len();
-        if record.line <= heading.last_line {
-            if !record.is_blank() {
-                header_row = Some(record.bytes.to_vec());
-            }
-            return Ok(());
-        }
-        // A logger that restarts prints its header again.
-        let is_header = matches!(&header_row, Some(row) if row.len() == record.bytes.len() && row == record.bytes);
-        let fits = cells == width
-            || cells >= named && (width..cells).all(|extra| record.cell(extra).is_empty());
-        if is_header || record.is_blank() || record.is_comment(fits) {
-            return Ok(());
-        }
-        if !fits {
-            return Err(ragged(file, record, named - usize::from(heading.row_names), delimiter));
-        }
-        sheet.push_row(record.line, record.bytes, record.ends, &mut request.batches)
-    };
+    let mut body = Body { request, heading, sheet, delimiter, named, header_row: None };
+    let mut each = |record: Record| body.take(record);
     records.feed(&head, &mut each)?;
     while let Some(chunk) = text.next(|| records.line())? {
         records.feed(&chunk, &mut each)?;
     }
     records.finish(&mut each)?;
+    let mut sheet = body.sheet;
+    if sheet.ragged > 0 {
+        sheet.notes.push(format!(
+            "{} skipped",
+            counted(sheet.ragged, "ragged row was", "ragged rows were")
+        ));
+    }
     Ok(sheet)
 }
 
-fn ragged(file: &str, record: Record, names: usize, delimiter: u8) -> Error {
-    let cells = record.ends.len();
-    let fix = if record.bytes.contains(&b'\n') {
-        "a quote on this line closes only on a later one".into()
-    } else if cells < names {
-        "complete the row, with an empty cell for each missing value, or delete it".into()
-    } else {
-        format!(
-            "put quotes around any cell that contains {:?}, or set `delimiter`",
-            char::from(delimiter)
-        )
-    };
-    let why = format!(
-        "the row has {}, but the header has {names}; {fix}",
-        counted(cells, "cell", "cells")
-    );
-    error_at(file, record.line, why)
+impl Body<'_> {
+    fn take(&mut self, record: Record) -> Result<()> {
+        let (cells, width, settings) =
+            (record.ends.len(), self.sheet.columns.len(), self.request.settings);
+        if record.line <= self.heading.last_line {
+            if record.line == self.heading.last_line && !record.is_blank() {
+                self.header_row = Some(record.bytes.to_vec());
+            }
+            return Ok(());
+        }
+        if record.is_blank() {
+            self.sheet.blank += usize::from(cells == width);
+            return Ok(());
+        }
+        let fits = cells == width
+            || cells >= self.named && (width..cells).all(|extra| record.cell(extra).is_empty());
+        if record.is_ornament()
+            || record.starts_with_hash() && (!fits || self.lacks_numbers(record))
+        {
+            return Ok(());
+        }
+        // A logger that restarts prints its header again, and so do files that are joined.
+        if matches!(&self.header_row, Some(header) if record.repeats(header)) {
+            if self.heading.has_numbers || !fits {
+                return Ok(());
+            }
+            if settings.header.is_none() {
+                let why =
+                    "this row repeats the header; delete it, or say `header = true` if it is data";
+                return Err(error_at(&self.sheet.file, record.line, why));
+            }
+        }
+        if fits {
+            return self.sheet.push_row(
+                record.line,
+                record.bytes,
+                record.ends,
+                &mut self.request.batches,
+            );
+        }
+        self.sheet.ragged += 1;
+        if settings.skip_ragged == Some(true) && !record.bytes.contains(&b'\n') {
+            Ok(())
+        } else {
+            Err(self.ragged(record))
+        }
+    }
+
+    /// A row such as `#7,2.5,a` is data. In a table of text, so is any row of the right width.
+    fn lacks_numbers(&self, record: Record) -> bool {
+        self.heading.has_numbers
+            && !(0..record.ends.len())
+                .any(|cell| looks_numeric(&String::from_utf8_lossy(record.cell(cell))))
+    }
+
+    fn ragged(&self, record: Record) -> Error {
+        let (cells, names) =
+            (record.ends.len(), self.named.saturating_sub(self.heading.row_names.into()));
+        let fix = if record.bytes.contains(&b'\n') {
+            "a quote on this line closes only on a later one".into()
+        } else if self.sheet.rows() == 0 && self.heading.last_line > 0 {
+            format!(
+                "if line {} is not the header, pass over it with `skip = {0}`; else correct the row, or set `delimiter`",
+                self.heading.last_line
+            )
+        } else if cells < names {
+            let start = quoted(&String::from_utf8_lossy(record.cell(0)));
+            format!(
+                "it starts with {start}; complete it, or leave out such rows with `skip_ragged = true`"
+            )
+        } else {
+            format!(
+                "put quotes around any cell that contains {:?}, or leave out such rows with `skip_ragged = true`",
+                char::from(self.delimiter)
+            )
+        };
+        let why = format!(
+            "the row has {}, but the header has {names}; {fix}",
+            counted(cells, "cell", "cells")
+        );
+        error_at(&self.sheet.file, record.line, why)
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::decode::HEAD_LINES;
 use super::records::{Record, Records};
+use crate::options::Settings;
 use crate::text::normalized;
 
 /// One of the first records that are not blank.
@@ -24,7 +25,7 @@ impl Line {
 }
 
 /// The delimiter, and the first lines as it cuts them.
-pub(super) fn detect(head: &str, given: Option<char>) -> (u8, Vec<Line>) {
+pub(super) fn detect(head: &str, settings: &Settings) -> (u8, Vec<Line>) {
     let texts: Vec<_> = head.split_inclusive('\n').take(HEAD_LINES).collect();
     let declared = match head.lines().next().unwrap_or_default().trim_matches('"').as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, ..] if delimiter.is_ascii() => {
@@ -34,10 +35,11 @@ pub(super) fn detect(head: &str, given: Option<char>) -> (u8, Vec<Line>) {
     };
     let cut = |delimiter: u8| {
         let mut lines = lines(&texts, delimiter);
-        lines.retain(|line| declared.is_none() || line.number > 1);
+        lines
+            .retain(|line| line.number > settings.skip.unwrap_or(0).max(declared.is_some().into()));
         (delimiter, lines)
     };
-    if let Some(delimiter) = given.map(|delimiter| delimiter as u8).or(declared) {
+    if let Some(delimiter) = settings.delimiter.map(|delimiter| delimiter as u8).or(declared) {
         return cut(delimiter);
     }
     // Commas also stand in numbers, so they lose ties. Spaces stand anywhere, so they must win clearly.
@@ -62,15 +64,18 @@ fn regularity(lines: &[Line]) -> usize {
 fn lines(texts: &[&str], delimiter: u8) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut keep = |record: Record| {
-        if !record.is_blank() {
+        if !record.is_blank() && !record.is_ornament() {
             let cell = |index| {
                 normalized(super::cells::unquoted(&String::from_utf8_lossy(record.cell(index))))
             };
             lines.push(Line {
                 number: record.line,
                 cells: (0..record.ends.len()).map(cell).collect(),
-                is_comment: record.is_comment(record.ends.len() > 1)
-                    || delimiter == b' ' && record.cell(0) == b"#",
+                // `#ff0000,1` is data, and `#,name` a header.
+                is_comment: record.starts_with_hash()
+                    && (record.ends.len() == 1
+                        || delimiter == b' '
+                        || record.cell(0).starts_with(b"# ")),
                 starts_quoted: texts.get(record.line - 1).is_some_and(|text| text.starts_with('"')),
             });
         }

@@ -12,10 +12,12 @@ pub(super) struct Heading {
     pub names: Vec<String>,
     /// The last line above the data.
     pub last_line: usize,
-    /// The first line of a title above the header.
+    /// The line at which the table starts, if a title stands above it.
     pub title: Option<usize>,
     /// The header lacks a cell for the first column, as R writes row names.
     pub row_names: bool,
+    /// Whether the first rows hold any numbers.
+    pub has_numbers: bool,
 }
 
 pub(super) fn find(file: &str, lines: &[Line], given: Option<&Header>) -> Result<Option<Heading>> {
@@ -25,9 +27,17 @@ pub(super) fn find(file: &str, lines: &[Line], given: Option<&Header>) -> Result
     }
     let start = table_start(&table, matches!(given, Some(Header::Absent(_))));
     let (first, body) = (table[start], &table[start + 1..]);
-    let title = (start > 0).then(|| table[0].number);
-    let headless =
-        |names| Ok(Some(Heading { names, last_line: first.number - 1, title, row_names: false }));
+    let title = (start > 0).then_some(first.number);
+    let has_numbers = body.iter().any(|line| has_numbers(line));
+    let headless = |names| {
+        Ok(Some(Heading {
+            names,
+            last_line: first.number - 1,
+            title,
+            row_names: false,
+            has_numbers,
+        }))
+    };
     match given {
         Some(Header::Absent(names)) if names.len() > first.cells.len() => {
             let why = format!(
@@ -64,7 +74,7 @@ pub(super) fn find(file: &str, lines: &[Line], given: Option<&Header>) -> Result
     if row_names {
         names.insert(0, String::new());
     }
-    Ok(Some(Heading { names, last_line: first.number, title, row_names }))
+    Ok(Some(Heading { names, last_line: first.number, title, row_names, has_numbers }))
 }
 
 fn has_numbers(line: &Line) -> bool {
@@ -113,7 +123,14 @@ fn is_data(first: &Line, body: &[&Line]) -> bool {
             repeated += usize::from(below().any(|other| other == cell));
         }
     }
-    if numeric > 0 { 2 * numeric_here >= numeric } else { 2 * repeated > first.filled() }
+    // In a table of text, a last name that is also a common label is no name.
+    let last = first.cells.len() - 1;
+    let is_label = body.iter().filter(|line| line.cells[last] == first.cells[last]).count() > 1;
+    if numeric > 0 {
+        2 * numeric_here >= numeric
+    } else {
+        2 * repeated > first.filled() || is_label
+    }
 }
 
 /// NumPy and many loggers write the header as a comment.

@@ -140,7 +140,7 @@ impl<'a> Json<'a> {
         match fields.iter().find(|(_, value)| value.get().starts_with(['[', '{'])) {
             None => Ok(fields),
             Some((key, value)) => {
-                let fix = "the file must be an array of flat records, or one such record a line";
+                let fix = "the file must be an array of flat records, or one such record a line, as pandas writes with orient=\"records\"";
                 Err(self.error(value, format!("{} holds a nested value; {fix}", quoted(key))))
             }
         }

@@ -25,15 +25,35 @@ impl<'a> Record<'a> {
         !matches!(self.bytes, [b'!'..=u8::MAX, ..]) && self.bytes.iter().all(|&byte| byte <= b' ')
     }
 
-    /// `#ff0000` and `#N/A` are data, if the row is as wide as the others.
     #[inline]
-    pub(super) fn is_comment(self, fits: bool) -> bool {
-        matches!(self.bytes, [b'#' | b' ' | b'\t', ..])
-            && match self.cell(0) {
-                [b'#', b' ' | b'#', ..] => true,
-                [b'#', ..] => !fits,
-                _ => false,
+    pub(super) fn starts_with_hash(self) -> bool {
+        matches!(self.bytes, [b'#' | b' ' | b'\t', ..]) && self.cell(0).starts_with(b"#")
+    }
+
+    /// What databases and Markdown print around rows: a rule of dashes, or `(200 rows)`.
+    #[inline]
+    pub(super) fn is_ornament(self) -> bool {
+        match self.bytes {
+            [b'(', b'0'..=b'9', .., b')'] => {
+                self.ends.len() <= 3 && self.bytes.windows(3).any(|word| word == b"row")
             }
+            [b'-' | b'+' | b':' | b'=' | b' ', b'-' | b':' | b'=', ..] => {
+                self.bytes.len() >= 2 * self.ends.len().max(2)
+                    && self.bytes.iter().all(|byte| b"-+:=| ".contains(byte))
+                    && self.bytes.windows(3).any(|run| run == b"---" || run == b"===")
+                    && (0..self.ends.len()).all(|cell| self.cell(cell).len() != 1)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether its cells are these, perhaps after a second file's byte-order mark.
+    #[inline]
+    pub(super) fn repeats(self, header: &[u8]) -> bool {
+        match self.bytes {
+            [0xef, 0xbb, 0xbf, rest @ ..] => rest.iter().filter(|&&byte| byte != b'"').eq(header),
+            bytes => bytes.len() == header.len() && bytes == header,
+        }
     }
 }
 

@@ -16,8 +16,13 @@ pub(crate) struct Sheet {
     pub delimiter: Option<u8>,
     /// False where JSON records disagree about which key is last.
     pub has_last_column: bool,
+    /// Rows that were passed over: of nothing but delimiters, and under `skip_ragged`.
+    pub blank: usize,
+    pub ragged: usize,
     /// What was passed over.
     pub notes: Vec<String>,
+    /// What depends on how the file is laid out, and so must stay out of the model.
+    pub remarks: Vec<String>,
 }
 
 impl Sheet {
@@ -54,7 +59,10 @@ impl Sheet {
             lines: Vec::new(),
             delimiter: None,
             has_last_column: true,
+            blank: 0,
+            ragged: 0,
             notes: Vec::new(),
+            remarks: Vec::new(),
         })
     }
 

@@ -63,7 +63,7 @@ impl Searcher<'_> {
         let mut pending = vec![(NodeId::ROOT, 0..part.rows.len())];
         while let Some((id, range)) = pending.pop() {
             let node = self.grower.summarize(&part.rows[range.clone()]);
-            let old = tree[id].split.take().filter(|_| !node.is_pure());
+            let old = tree[id].split.take().filter(|_| self.grower.is_splittable(&node));
             let split = old.and_then(|old| {
                 self.best_split(&mut tree, &mut losses, &part, range.clone(), &old)
             });

@@ -184,6 +184,11 @@ impl Tree {
         self.nodes.iter().filter(|node| node.split.is_none()).count()
     }
 
+    /// The weight of the training rows that it gets wrong, or their squared error.
+    pub(crate) fn loss(&self) -> f64 {
+        self.nodes.iter().filter(|node| node.split.is_none()).map(Node::loss).sum()
+    }
+
     /// The tests on its longest path.
     pub fn depth(&self) -> usize {
         self.depths().into_iter().max().unwrap_or(0)
