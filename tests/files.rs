@@ -109,7 +109,10 @@ fn same_forms() -> Vec<Form> {
         form("sep_line.csv", format!("sep=;\n{semicolons}")),
         form(
             "comments.csv",
-            format!("# from a logger, v2\n#rate=5\n{}", CLEAN.replace("b\n", "b\n# pause\n")),
+            format!(
+                "# from a logger, v2\n#rate=5\n{}",
+                CLEAN.replace("b\n", "b\n# pause\n# 9.5,1,thé,true,b\n")
+            ),
         ),
         form("commented_header.csv", format!("# {CLEAN}")),
         form("title.csv", format!("Field notes\n\n{CLEAN}")),
@@ -246,6 +249,16 @@ fn untrainable_forms() -> Vec<(Form, &'static str)> {
         (
             form("cut.csv", "x,y\n1,idle\n50,walk\n60,walk\n70,wa"),
             "`wa` looks like `walk` cut short",
+        ),
+        (
+            form(
+                "groups.csv",
+                format!(
+                    "Inputs,,Output\nsky,air,play\n{}",
+                    "sun,hot,no\nrain,mild,yes\n".repeat(3)
+                ),
+            ),
+            "say so with `skip = 1`",
         ),
         (form("francs.csv", "x,y\nCHF 12.50,a\nCHF 3.20,b\n"), "if `CHF` is a unit"),
         (

@@ -27,6 +27,7 @@ pub(super) fn load(source: Source, settings: &Settings) -> Result<Table> {
     let roles = roles::assign(&sheet, &words, settings)?;
     let mut loader = Loader { settings, sheet, words, roles };
     let (keep, unlabelled) = loader.drop_rows()?;
+    suspects::second_header(&loader.sheet, &loader.words, settings)?;
     suspects::totals_row(&loader.sheet, &loader.words)?;
     let types = loader.types()?;
     loader.reread_text(source, &keep, &types)?;

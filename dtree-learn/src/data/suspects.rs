@@ -242,6 +242,28 @@ pub(super) fn decimal_marks(sheet: &Sheet, columns: &[usize], settings: &Setting
     Ok(())
 }
 
+/// Refuses a first row of text whose cells are the only ones that never recur.
+pub(super) fn second_header(sheet: &Sheet, words: &[Words], settings: &Settings) -> Result<()> {
+    let stands_out = |words: &Words| {
+        words.numbers == 0
+            && words.labels().count() > 1
+            && words.labels().any(|word| word.first_row == 0)
+            && words.labels().all(|word| (word.count == 1) == (word.first_row == 0))
+    };
+    if settings.header.is_some()
+        || sheet.rows() < 6
+        || words.len() < 3
+        || !words.iter().all(stands_out)
+    {
+        return Ok(());
+    }
+    let why = format!(
+        "this row looks like the header; say so with `skip = {}`, or `header = true` if it is data",
+        sheet.line(0) - 1
+    );
+    Err(sheet.error(0, 0, why))
+}
+
 /// Refuses a last row that adds up the others.
 pub(super) fn totals_row(sheet: &Sheet, words: &[Words]) -> Result<()> {
     let last = sheet.rows() - 1;

@@ -66,9 +66,7 @@ impl Body<'_> {
         }
         let fits = cells == width
             || cells >= self.named && (width..cells).all(|extra| record.cell(extra).is_empty());
-        if record.is_ornament()
-            || record.starts_with_hash() && (!fits || self.lacks_numbers(record))
-        {
+        if record.is_ornament() || record.starts_with_hash() && (!fits || self.is_comment(record)) {
             return Ok(());
         }
         // A logger that restarts prints its header again, and so do files that are joined.
@@ -98,11 +96,13 @@ impl Body<'_> {
         }
     }
 
-    /// A row such as `#7,2.5,a` is data. In a table of text, so is any row of the right width.
-    fn lacks_numbers(&self, record: Record) -> bool {
-        self.heading.has_numbers
-            && !(0..record.ends.len())
-                .any(|cell| looks_numeric(&String::from_utf8_lossy(record.cell(cell))))
+    /// For a `#` row of the right width. `#7,2.5,a` is data, and in a table of text so is any such row.
+    fn is_comment(&self, record: Record) -> bool {
+        let is_number = |cell: &[u8]| looks_numeric(&String::from_utf8_lossy(cell));
+        let is_commented_out = record.cell(0).strip_prefix(b"# ").is_some_and(is_number);
+        is_commented_out
+            || self.heading.has_numbers
+                && !(0..record.ends.len()).any(|cell| is_number(record.cell(cell)))
     }
 
     fn ragged(&self, record: Record) -> Error {

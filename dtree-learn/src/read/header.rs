@@ -123,14 +123,7 @@ fn is_data(first: &Line, body: &[&Line]) -> bool {
             repeated += usize::from(below().any(|other| other == cell));
         }
     }
-    // In a table of text, a last name that is also a common label is no name.
-    let last = first.cells.len() - 1;
-    let is_label = body.iter().filter(|line| line.cells[last] == first.cells[last]).count() > 1;
-    if numeric > 0 {
-        2 * numeric_here >= numeric
-    } else {
-        2 * repeated > first.filled() || is_label
-    }
+    if numeric > 0 { 2 * numeric_here >= numeric } else { 2 * repeated > first.filled() }
 }
 
 /// NumPy and many loggers write the header as a comment.
