@@ -258,7 +258,7 @@ fn untrainable_forms() -> Vec<(Form, &'static str)> {
                     "sun,hot,no\nrain,mild,yes\n".repeat(3)
                 ),
             ),
-            "say so with `skip = 1`",
+            "this row looks like the header",
         ),
         (form("francs.csv", "x,y\nCHF 12.50,a\nCHF 3.20,b\n"), "if `CHF` is a unit"),
         (

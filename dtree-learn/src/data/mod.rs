@@ -4,6 +4,7 @@
 mod column;
 mod convert;
 mod exclude;
+mod held_out;
 mod load;
 mod roles;
 mod rows;

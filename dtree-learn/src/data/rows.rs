@@ -4,13 +4,12 @@ use std::collections::HashMap;
 
 use super::convert::{Purpose, convert};
 use super::words::Words;
-use super::{Column, Table, suspects, target, weights};
+use super::{Column, suspects};
 use crate::options::Settings;
 use crate::read::{Mode, Request, Sheet, Source, read};
-use crate::schema::names::{self, Case};
 use crate::schema::{Field, FieldType, Key, Schema};
 use crate::text::{quoted, suggestion};
-use crate::{Error, Result, Task};
+use crate::{Error, Result};
 
 /// The features of some rows, in the order of a schema's fields.
 #[derive(Clone, Debug)]
@@ -64,7 +63,7 @@ impl Rows {
 }
 
 /// Keeps the columns of these fields, and skips the others.
-fn modes<'a>(fields: impl Iterator<Item = &'a Field>) -> HashMap<&'a str, Mode> {
+pub(super) fn modes<'a>(fields: impl Iterator<Item = &'a Field>) -> HashMap<&'a str, Mode> {
     let mode = |field: &Field| {
         if matches!(field.ty, FieldType::Category(_)) { Mode::Words } else { Mode::Mixed }
     };
@@ -73,7 +72,10 @@ fn modes<'a>(fields: impl Iterator<Item = &'a Field>) -> HashMap<&'a str, Mode> 
     by_name.chain(fields.iter().map(|field| (field.column.as_str(), mode(field)))).collect()
 }
 
-fn find<'a>(sheet: &Sheet, fields: impl IntoIterator<Item = &'a Field>) -> Result<Vec<usize>> {
+pub(super) fn find<'a>(
+    sheet: &Sheet,
+    fields: impl IntoIterator<Item = &'a Field>,
+) -> Result<Vec<usize>> {
     let columns: HashMap<_, _> =
         sheet.columns.iter().map(|cells| cells.name.as_str()).zip(0..).collect();
     let find = |field: &Field| {
@@ -94,7 +96,7 @@ fn find<'a>(sheet: &Sheet, fields: impl IntoIterator<Item = &'a Field>) -> Resul
     fields.into_iter().map(find).collect()
 }
 
-fn take_rows(sheet: &mut Sheet, schema: &Schema, settings: &Settings) -> Result<Rows> {
+pub(super) fn take_rows(sheet: &mut Sheet, schema: &Schema, settings: &Settings) -> Result<Rows> {
     let places = find(sheet, &schema.features)?;
     suspects::decimal_marks(sheet, &places, settings)?;
     let oddities = Oddities {
@@ -133,86 +135,4 @@ pub(crate) fn read_rows(
     let mut batch = |sheet: &mut Sheet| each(&take_rows(sheet, schema, settings)?);
     let mut rest = read(source, Request { settings, mode: &mode, batches: Some(&mut batch) })?;
     batch(&mut rest)
-}
-
-impl Table {
-    /// Reads labelled rows for a tree that was trained on this schema.
-    pub(crate) fn held_out(source: Source, schema: &Schema, settings: &Settings) -> Result<Self> {
-        let modes = modes(schema.features.iter().chain([&schema.target]));
-        let mode = |name: &str| modes.get(name).copied().unwrap_or(Mode::Mixed);
-        let mut sheet = read(source, Request { settings, mode: &mode, batches: None })?;
-        let at = find(&sheet, [&schema.target])?[0];
-        let words = |sheet: &Sheet, column: usize| {
-            let mut words = Words::of(&sheet.columns[column], sheet.rows(), settings);
-            if let (true, FieldType::Category(labels)) = (column == at, &schema.target.ty) {
-                words
-                    .list
-                    .iter_mut()
-                    .for_each(|word| word.missing_label &= !labels.contains(&word.text));
-            }
-            words
-        };
-        let mut keep = target::labelled(&sheet, at, &words(&sheet, at));
-        let unlabelled = keep.iter().filter(|&&kept| !kept).count();
-        let is_weight = |name: &String| {
-            settings
-                .weight
-                .iter()
-                .any(|weight| weight == name || *weight == names::name(name, Case::Snake))
-        };
-        let weight = sheet.columns.iter().position(|cells| is_weight(&cells.name));
-        if let Some(column) = weight {
-            weights::drop_weightless(&sheet, column, &words(&sheet, column), &mut keep)?;
-        }
-        sheet.retain(&keep);
-        if sheet.rows() == 0 {
-            return Err(Error::new(format!(
-                "no row of {} has a value for the target {}",
-                sheet.file,
-                quoted(&schema.target.column)
-            )));
-        }
-        let (rows, words) = (take_rows(&mut sheet, schema, settings)?, words(&sheet, at));
-        let targets = match schema.task() {
-            Task::Regression => target::values(&mut sheet, at, &words)?,
-            Task::Classification => {
-                // A class that training never saw is a wrong answer, not a missing one.
-                let (mut target, mut classes) = (schema.target.clone(), schema.classes.clone());
-                if let FieldType::Category(labels) = &mut target.ty {
-                    let known = labels.clone();
-                    labels.extend(words.sorted_labels());
-                    labels.sort_unstable();
-                    labels.dedup();
-                    classes = known
-                        .iter()
-                        .map(|label| labels.partition_point(|other| other < label) as Key)
-                        .collect();
-                }
-                let keys = convert(&mut sheet, at, &words, &target.ty, Purpose::Training)?;
-                target::classes(&keys, rows.count, &target, &mut classes)?
-            }
-        };
-        let weights = weight.map(|column| weights::of_rows(&sheet.columns[column]));
-        Ok(Self {
-            schema: schema.clone(),
-            rows,
-            targets,
-            row_weights: weights.clone(),
-            weights,
-            unlabelled,
-            notes: sheet.notes,
-            remarks: sheet.remarks,
-        })
-    }
-
-    /// The rows of the `validation` file, if there is one.
-    pub(crate) fn validation(schema: &Schema, settings: &Settings) -> Result<Option<Self>> {
-        let read = |path: &std::path::PathBuf| Self::held_out(Source::File(path), schema, settings);
-        settings
-            .validation
-            .as_ref()
-            .map(read)
-            .transpose()
-            .map_err(|error| error.blame("validation"))
-    }
 }

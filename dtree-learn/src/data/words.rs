@@ -9,7 +9,7 @@ const MISSING: [&str; 10] = ["NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "
 const MISSING_VALUE: [&str; 11] =
     ["na", "n/a", "nan", "-nan", "null", "?", "<na>", "\\n", "none", "nil", "."];
 
-pub(super) struct Word {
+pub(crate) struct Word {
     pub text: String,
     pub count: usize,
     pub first_row: usize,
@@ -20,7 +20,7 @@ pub(super) struct Word {
 }
 
 /// A column's words by code, and how many of its cells are something else.
-pub(super) struct Words {
+pub(crate) struct Words {
     pub list: Vec<Word>,
     pub numbers: usize,
     /// Cells whose words were too many to keep.

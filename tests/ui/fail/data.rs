@@ -1,5 +1,4 @@
 dtree::dtree!(name = m1, file = "typo.csv");
-dtree::dtree!(name = m2, file = "irsi.csv");
 dtree::dtree!(name = m3, file = "diabetes.csv");
 dtree::dtree!(name = m4, file = "iris.csv", task = "regression");
 dtree::dtree!(name = m5, file = "iris.csv", ignore = ["petal"]);

@@ -1,0 +1,35 @@
+//! Cells that would be read, but perhaps not as their author meant. Each is an error with its fix.
+
+mod labels;
+mod numbers;
+mod rows;
+
+pub(super) use labels::{cut_short, misspelled};
+pub(super) use numbers::{decimal_marks, dressed_numbers, is_broken_number, stray};
+pub(super) use rows::{second_header, swallowed_rows, totals_row};
+
+use crate::read::Cells;
+
+fn as_category(cells: &Cells) -> String {
+    format!("`types = {{ {:?}: category }}`", cells.name)
+}
+
+fn is_totals_word(text: &str) -> bool {
+    let text = text.trim_end_matches([':', '：']).to_lowercase();
+    [
+        "total",
+        "totals",
+        "grand total",
+        "subtotal",
+        "sum",
+        "average",
+        "mean",
+        "all",
+        "gesamtergebnis",
+        "summe",
+        "gesamt",
+        "合计",
+        "总计",
+    ]
+    .contains(&text.as_str())
+}
