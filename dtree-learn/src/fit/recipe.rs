@@ -50,18 +50,20 @@ impl Recipe {
             Self::new(&settings, task, rows)
         };
         let cart = |criterion| variant(&|settings| _ = settings.criterion.get_or_insert(criterion));
-        let c45_by_gain = |confidence| {
+        let by_estimated_error = |criterion| {
             variant(&|settings| {
-                (settings.algo, settings.criterion) = (Some(Algo::C45), Some(Criterion::Entropy));
-                (settings.split, settings.confidence) =
-                    (Some(SplitShape::Subset), Some(confidence));
-                settings.min_leaf.get_or_insert(1);
+                (settings.criterion, settings.confidence) = (Some(criterion), Some(0.1))
             })
         };
+        let c45_by_gain = variant(&|settings| {
+            (settings.algo, settings.criterion) = (Some(Algo::C45), Some(Criterion::Entropy));
+            (settings.split, settings.confidence) = (Some(SplitShape::Subset), Some(0.01));
+            settings.min_leaf.get_or_insert(1);
+        });
         match task {
             // Noisy amounts want large leaves, and exact ones, such as a calibration, small ones.
             Task::Regression if settings.min_leaf.is_none() && named.effort.is_none() => {
-                [1, 12].map(|rows| variant(&|settings| settings.min_leaf = Some(rows))).into()
+                [1, 10, 25].map(|rows| variant(&|settings| settings.min_leaf = Some(rows))).into()
             }
             Task::Regression => vec![cart(Criterion::SquaredError)],
             Task::Classification if is_open || rows < ROWS_TO_CROSS_VALIDATE => {
@@ -69,11 +71,9 @@ impl Recipe {
             }
             Task::Classification => vec![
                 variant(&|settings| settings.algo = Some(Algo::C45)),
-                c45_by_gain(0.01),
-                variant(&|settings| {
-                    (settings.criterion, settings.confidence) =
-                        (Some(Criterion::Entropy), Some(0.1))
-                }),
+                c45_by_gain,
+                by_estimated_error(Criterion::Entropy),
+                by_estimated_error(Criterion::GainRatio),
             ],
         }
     }

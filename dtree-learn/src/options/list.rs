@@ -41,7 +41,7 @@ macro_rules! for_each_option {
                 class_weight: ClassWeight,
             }
             Growth {
-                /// "cart" (the default), "c45", "id3", or "auto" to choose by cross-validation.
+                /// "cart", "c45", "id3", or "auto" to choose by cross-validation. Default: CART, by entropy unless pruning is named.
                 algo: Algo,
                 /// "classification" or "regression". Default: what the target's values imply.
                 task: Task,
