@@ -3,9 +3,6 @@
 //! Floats are compared through functions because only this crate knows the target: a macro is not
 //! told it. With a floating-point unit each is one instruction. Without one, it compares bits.
 
-/// Whether the processor guesses branches, and pays dearly for a wrong guess.
-pub(crate) const SPECULATES: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
-
 // Stable Rust does not say whether an Arm unit handles `f64`, and most microcontrollers' do not.
 const HARDWARE_F64: bool = cfg!(any(
     target_feature = "sse2",
@@ -87,13 +84,28 @@ comparisons!(bits32, at_most, above, is_nan: f32, u32, i32, HARDWARE_F32);
 comparisons!(bits64, at_most64, above64, is_nan64: f64, u64, i64, HARDWARE_F64);
 
 /// `if test { yes } else { no }` without a branch, for a test that is hard to guess.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! either {
+    ($test:expr, $yes:expr, $no:expr $(,)?) => {
+        $crate::branch::select($test, $yes, $no)
+    };
+}
+
+/// Where a branch is cheap, only one side is worked out.
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! either {
+    ($test:expr, $yes:expr, $no:expr $(,)?) => {
+        if $test { $yes } else { $no }
+    };
+}
+pub use either;
+
+/// Indexing, because a compiler may turn any plainer choice back into a branch.
 #[inline(always)]
-pub const fn either<T: Copy>(test: bool, yes: T, no: T) -> T {
-    if SPECULATES {
-        [no, yes][test as usize]
-    } else if test {
-        yes
-    } else {
-        no
-    }
+pub const fn select<T: Copy>(test: bool, yes: T, no: T) -> T {
+    [no, yes][test as usize]
 }

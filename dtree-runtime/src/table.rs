@@ -126,8 +126,8 @@ impl Table<'_> {
     }
 }
 
-/// `answers[index]`, without the code for a panic that a well-formed table cannot cause.
+/// `array[index]`, without the code for a panic that a well-formed table cannot cause.
 #[inline(always)]
-pub const fn answer<T: Copy, const N: usize>(answers: &[T; N], index: usize) -> T {
-    answers[if index < N { index } else { 0 }]
+pub const fn element<T: Copy, const N: usize>(array: &[T; N], index: usize) -> T {
+    array[if index < N { index } else { 0 }]
 }

@@ -155,9 +155,9 @@ impl Emitter<'_> {
         let Some((test, yes, no)) = self.two_way(at) else { return };
         self.out.helpers.insert("either");
         if let (Some(yes), Some(no)) = (answer(yes), answer(no)) {
-            return code!(self.out, "either({test}, {yes}, {no})");
+            return code!(self.out, "either!({test}, {yes}, {no})");
         }
-        code!(self.out, "either(\n{test},");
+        code!(self.out, "either!(\n{test},");
         for next in [yes, no] {
             self.selection(next);
             self.out.append(",");

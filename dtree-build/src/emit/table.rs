@@ -1,12 +1,14 @@
 //! A function as a loop over a packed table.
 
 use dtree_learn::pack::Packed;
-use dtree_learn::schema::{FieldType, NumberType};
+use dtree_learn::schema::{Field, FieldType, NumberType};
 use dtree_runtime::table::Table;
 
 use super::Function;
 use super::names::Names;
 use super::writer::{Writer, code};
+
+const MOST_COPIED_FIELDS: usize = 64;
 
 /// The key of an integer as an expression of the unsigned type of its width.
 pub(super) fn integer_key(ty: NumberType, value: &str) -> String {
@@ -17,11 +19,9 @@ pub(super) fn integer_key(ty: NumberType, value: &str) -> String {
     }
 }
 
-/// The key of a feature, as an expression of type `Option<u64>`.
-fn key(names: &Names, feature: usize) -> String {
-    let field = names.field(feature);
-    let subject = format!("features.{}", field.name);
-    let value = if field.optional { "x" } else { &subject };
+/// The key of a field's value, as an expression of type `Option<u64>`.
+fn key(field: &Field, subject: &str) -> String {
+    let value = if field.optional { "x" } else { subject };
     let key = match field.ty {
         FieldType::Number(ty) if ty.is_float() => {
             format!("rt::key::checked_{}({value})", ty.name())
@@ -66,20 +66,32 @@ pub(super) fn write(out: &mut Writer, names: &Names, function: &Function, packed
             sets_at: {sets_at:?},"
     );
     out.bytes("bytes", &packed.bytes);
-    code!(out, "}};\nlet mut node = 0;\nloop {{\nlet question = TABLE.question(node);");
-    if let [only] = packed.features[..] {
-        code!(out, "let key = {};", key(names, only));
+    code!(out, "}};");
+    let fields: Vec<_> = packed.features.iter().map(|&feature| names.field(feature)).collect();
+    let place = |field: &Field| format!("features.{}", field.name);
+    let is_alike = |&feature: &usize| names.type_of(feature) == names.type_of(packed.features[0]);
+    // An array takes less flash than an arm for each field, and no branch.
+    let as_array = fields.len() <= MOST_COPIED_FIELDS && packed.features.iter().all(is_alike);
+    if as_array {
+        out.list("let values = [", fields.iter().copied().map(place), "];");
+    }
+    code!(out, "let mut node = 0;\nloop {{\nlet question = TABLE.question(node);");
+    if as_array {
+        code!(
+            out,
+            "let value = rt::table::element(&values, question.feature());\nlet key = {};",
+            key(fields[0], "value")
+        );
     } else {
         code!(out, "let key = match question.feature() {{");
-        for (number, &feature) in packed.features.iter().enumerate() {
-            let pattern =
-                if number + 1 < packed.features.len() { number.to_string() } else { "_".into() };
-            code!(out, "{pattern} => {},", key(names, feature));
+        for (number, field) in fields.iter().enumerate() {
+            let pattern = if number + 1 < fields.len() { number.to_string() } else { "_".into() };
+            code!(out, "{pattern} => {},", key(field, &place(field)));
         }
         code!(out, "}};");
     }
     let answer =
-        if function.answers.is_some() { "rt::table::answer(ANSWERS, number)" } else { "number" };
+        if function.answers.is_some() { "rt::table::element(ANSWERS, number)" } else { "number" };
     code!(
         out,
         "match TABLE.follow(question, key) {{

@@ -97,6 +97,12 @@ fn number_keys(sheet: &mut Sheet, column: usize, ty: &FieldType, purpose: Purpos
                 row += 1;
             }
         }
+        FieldType::Number(NumberType::F64) if floats => {
+            while row < numbers.len() {
+                numbers[row] = key::f64(f64::from_bits(numbers[row]));
+                row += 1;
+            }
+        }
         FieldType::Number(NumberType::I32) if !floats && small => {
             while row < numbers.len() && numbers[row] as i64 == numbers[row] as i32 as i64 {
                 numbers[row] = key::i32(numbers[row] as i32) as Key;

@@ -7,7 +7,7 @@ use crate::options::Settings;
 use crate::read::Sheet;
 use crate::schema::{Field, FieldType, Key, NumberType};
 use crate::text::quoted;
-use crate::{Algo, Criterion, Error, Result, Task, limits};
+use crate::{Algo, Criterion, Error, Result, Task, limits, sort};
 
 /// The task that the options ask for, and the option that asks.
 fn requested(settings: &Settings) -> Result<Option<(Task, &'static str)>> {
@@ -108,27 +108,21 @@ pub(super) fn classes(
     target: &Field,
     known: &mut Vec<Key>,
 ) -> Result<Targets> {
-    let mut index: Vec<_> = known.iter().copied().zip(0..).collect();
-    for key in (0..rows).filter_map(|row| keys.get(row)) {
-        if let Err(place) = index.binary_search_by_key(&key, |entry| entry.0) {
-            index.insert(place, (key, u32::MAX));
-        }
-        if index.len() > limits::LABELS {
-            let why = format!(
-                "the target {} has more than the limit of {} classes; choose another with `target`, or for amounts use `task = \"regression\"`",
-                quoted(&target.column),
-                limits::LABELS
-            );
-            return Err(Error::new(why));
-        }
-    }
-    for (key, class) in index.iter_mut().filter(|entry| entry.1 == u32::MAX) {
-        *class = known.len() as u32;
-        known.push(*key);
-    }
-    let class = |row| index[index.partition_point(|entry| Some(entry.0) < keys.get(row))].1;
+    let (present, codes) = keys.number_values(rows, limits::LABELS).ok_or_else(|| {
+        let (name, most) = (quoted(&target.column), limits::LABELS);
+        let fix = "choose another with `target`, or for amounts use `task = \"regression\"`";
+        Error::new(format!("the target {name} has more than the limit of {most} classes; {fix}"))
+    })?;
+    known.extend(sort::distinct(
+        present.iter().copied().filter(|key| !known.contains(key)).collect(),
+    ));
+    let class = |key: &Key| known.iter().position(|known| known == key).unwrap_or(0) as u32;
+    let by_code: Vec<_> = [0].into_iter().chain(present.iter().map(class)).collect();
     let labels = known.iter().map(|&key| target.ty.datum(key).to_string()).collect();
-    Ok(Targets::Classes { classes: (0..rows).map(class).collect(), labels })
+    Ok(Targets::Classes {
+        classes: codes.into_iter().map(|code| by_code[usize::from(code)]).collect(),
+        labels,
+    })
 }
 
 /// Marks the rows that have a target.

@@ -1,7 +1,6 @@
 //! Columns with few values. Each value has a bin of its own, so counting by bin is exact.
 
 use crate::Table;
-use crate::data::Column;
 use crate::parallel::map_with;
 use crate::schema::Key;
 
@@ -54,7 +53,7 @@ pub(super) fn group(table: &Table, threads: usize) -> (Vec<Group>, Vec<usize>) {
     let most = MOST_BINS.min(rows / 4).min(GROUP_CELLS / lanes).max(2);
     let number = |(): &mut (), feature: usize| {
         let most = features[feature].ty.categories().unwrap_or(most);
-        number_values(&table.rows.columns[feature], rows, most)
+        table.rows.columns[feature].number_values(rows, most)
     };
     let numbered = map_with(&mut vec![(); threads], (0..features.len()).collect(), number);
     let widest = numbered.iter().flatten().count().div_ceil(threads);
@@ -82,35 +81,6 @@ pub(super) fn group(table: &Table, threads: usize) -> (Vec<Group>, Vec<usize>) {
         lists[last].push((member, codes));
     }
     (map_with(&mut vec![(); threads], lists, |(), list| interleave(list, rows)), sorted)
-}
-
-/// The code of a missing value until the bins are sorted. The others count from 1 as they appear.
-const MISSING: u16 = 0;
-
-/// The different keys in order of appearance and each row's code, if there are at most `most`.
-fn number_values(column: &Column, rows: usize, most: usize) -> Option<(Vec<Key>, Vec<u16>)> {
-    let bits = (4 * most).ilog2() + 1;
-    let mut table = vec![(0, MISSING); 1 << bits];
-    let (mut keys, mut all_codes) = (Vec::new(), vec![MISSING; rows]);
-    let (slots, codes, mut row) = (table.as_mut_slice(), all_codes.as_mut_slice(), 0);
-    while row < rows {
-        if let Some(key) = column.get(row) {
-            let mut slot = ((key as u128 * 0x9e37_79b9_7f4a_7c15) as u64 >> (64 - bits)) as usize;
-            while slots[slot].0 != key || slots[slot].1 == MISSING {
-                if slots[slot].1 != MISSING {
-                    slot = (slot + 1) & (slots.len() - 1);
-                } else if keys.len() == most {
-                    return None;
-                } else {
-                    keys.push(key);
-                    slots[slot] = (key, keys.len() as u16);
-                }
-            }
-            codes[row] = slots[slot].1;
-        }
-        row += 1;
-    }
-    Some((keys, all_codes))
 }
 
 /// Sorts each member's bins, and lays the codes out by row.

@@ -55,11 +55,10 @@ impl Histogram {
                     }
                 }
                 _ => {
-                    let residual = residuals[row];
+                    let (pairs, residual) = (cells.as_chunks_mut::<2>().0, residuals[row]);
                     while let [code, others @ ..] = rest {
-                        cells[*code as usize * 2 + 1] += residual;
-                        cells[*code as usize * 2] += weight;
-                        rest = others;
+                        let pair = &mut pairs[*code as usize];
+                        (*pair, rest) = ([pair[0] + weight, pair[1] + residual], others);
                     }
                 }
             }

@@ -24,6 +24,9 @@ pub(super) trait Measure: Copy + Sync {
     /// Whether a side's sum is of its residuals, instead of a term for each class.
     const RESIDUALS: bool = false;
 
+    /// Whether only weighted rows use it, so that the code that skips others need not be compiled.
+    const IS_FOR_WEIGHTS: bool = false;
+
     /// A class's part of a side's sum.
     #[inline(always)]
     fn term(self, _weight: i64) -> i64 {
@@ -86,6 +89,8 @@ impl Measure for Gini {
 pub(super) struct ScaledGini(pub f64);
 
 impl Measure for ScaledGini {
+    const IS_FOR_WEIGHTS: bool = true;
+
     fn term(self, weight: i64) -> i64 {
         (weight as f64 * weight as f64 * self.0) as i64
     }
@@ -106,6 +111,8 @@ impl Entropy {
 }
 
 impl Measure for Entropy {
+    const IS_FOR_WEIGHTS: bool = true;
+
     fn term(self, weight: i64) -> i64 {
         if weight == 0 { 0 } else { (weight as f64 * libm::log2(weight as f64) * self.0) as i64 }
     }

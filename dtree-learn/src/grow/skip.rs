@@ -26,21 +26,20 @@ impl<M: Measure> Scan<'_, M> {
         sides: &mut [[i64; 2]],
         bar: f64,
     ) -> Option<Side> {
-        match *self.node.classes {
-            _ if M::RESIDUALS => self.skip_amounts(ahead.split_at(STRIDE).0, left, bar),
-            [a, b] => self.skip_two_classes(ahead.split_at(STRIDE).0, [a, b], sides, bar),
-            _ => {
-                // One row can raise the score only so much.
-                let (above, below) = self.fraction(left);
-                let count =
-                    ((bar - above / below) / self.measure.steepest(self.node.weight)) as usize;
-                if count < STRIDE / 2 + self.node.classes.len() {
-                    return None;
-                }
-                let moved = &ahead[..count.min(ahead.len())];
-                let (sum, other_sum) = self.count_past(moved, sides);
-                Some(Side { sum, other_sum, weight: left.weight + moved.len() as i64 })
+        if M::RESIDUALS {
+            self.skip_amounts(ahead.split_at(STRIDE).0, left, bar)
+        } else if let [a, b] = *self.node.classes {
+            self.skip_two_classes(ahead.split_at(STRIDE).0, [a, b], sides, bar)
+        } else {
+            // One row can raise the score only so much.
+            let (above, below) = self.fraction(left);
+            let count = ((bar - above / below) / self.measure.steepest(self.node.weight)) as usize;
+            if count < STRIDE / 2 + self.node.classes.len() {
+                return None;
             }
+            let moved = &ahead[..count.min(ahead.len())];
+            let (sum, other_sum) = self.count_past(moved, sides);
+            Some(Side { sum, other_sum, weight: left.weight + moved.len() as i64 })
         }
     }
 

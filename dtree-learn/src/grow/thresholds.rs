@@ -145,7 +145,7 @@ impl<M: Measure> Scan<'_, M> {
                 }
                 position += 1;
             }
-            while !weighted && position + STRIDE < entries.len() {
+            while !M::IS_FOR_WEIGHTS && !weighted && position + STRIDE < entries.len() {
                 let ahead = &entries[position - 1..entries.len() - 1];
                 let Some(moved) = self.skip(
                     ahead,

@@ -14,8 +14,8 @@ mod portable;
 
 use core::ops::BitAnd;
 
-use crate::branch::SPECULATES;
-
+/// Whether the processor guesses branches, and pays dearly for a wrong guess.
+const SPECULATES: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 /// Rows turned into keys at once.
 const BLOCK: usize = 64;
 /// The arrays of nodes are padded to a multiple of this, which is two vectors.
