@@ -21,12 +21,12 @@ pub(super) fn starts(text: &str) -> bool {
     )
 }
 
-/// A record's keys and unparsed values, in the file's order.
-struct Record<'a>(Vec<(String, &'a RawValue)>);
+/// A record's unparsed keys and values, in the file's order.
+struct Record<'a>(Vec<&'a RawValue>, Vec<&'a RawValue>);
 
 impl<'de> Deserialize<'de> for Record<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
+        deserializer.deserialize_map(Self(Vec::new(), Vec::new()))
     }
 }
 
@@ -38,14 +38,27 @@ impl<'de> Visitor<'de> for Record<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = map.next_entry::<String, _>()? {
-            self.0.push((normalized(&key), value));
+        while let Some((key, value)) = map.next_entry()? {
+            self.0.push(key);
+            self.1.push(value);
             if self.0.len() > limits::COLUMNS {
                 return Err(serde_core::de::Error::custom(too_many_columns()));
             }
         }
         Ok(self)
     }
+}
+
+/// Whether the keys differ from the `last` record's, which they then replace. Most records repeat
+/// them, and need no key looked up.
+fn are_new<'a>(keys: Vec<&'a RawValue>, last: &mut Vec<&'a RawValue>) -> bool {
+    let mut index = 0;
+    while index < keys.len() && index < last.len() && keys[index].get() == last[index].get() {
+        index += 1;
+    }
+    let are_new = index < keys.len().max(last.len());
+    *last = keys;
+    are_new
 }
 
 fn too_many_columns() -> String {
@@ -71,26 +84,34 @@ pub(super) fn read(file: &str, text: &str, mut request: Request) -> Result<Sheet
     sheet.has_last_column = last_key.as_ref() == names.last();
     let columns: HashMap<_, _> = names.iter().zip(0..).collect();
     let (mut line, mut counted) = (1, 0);
+    // By column: the position of its value in the record.
+    let (mut keys, mut positions) = (Vec::new(), vec![None; names.len()]);
+    let (mut bytes, mut ends) = (String::new(), Vec::new());
     for record in records {
         line += text[counted..json.offset(record)].matches('\n').count();
         counted = json.offset(record);
-        let mut values = vec![None; names.len()];
-        for (key, value) in json.fields(record)? {
-            if values[columns[&key]].replace(value).is_some() {
-                return Err(json
-                    .error(value, format!("the key {} stands twice in one record", quoted(&key))));
+        let Record(own_keys, values) = json.parse(record)?;
+        if are_new(own_keys, &mut keys) {
+            positions.fill(None);
+            for (position, name) in json.names(&keys)?.iter().enumerate() {
+                if positions[columns[name]].replace(position).is_some() {
+                    return Err(json.error(
+                        keys[position],
+                        format!("the key {} stands twice in one record", quoted(name)),
+                    ));
+                }
             }
         }
-        let (mut bytes, mut ends) = (String::new(), Vec::with_capacity(names.len()));
-        for value in values {
-            match value.map(|value| (value, value.get())) {
-                None | Some((_, "null")) => {}
-                Some((value, text)) if text.starts_with('"') => {
-                    let text: String = serde_json::from_str(text)
-                        .map_err(|error| json.error(value, cause(&error)))?;
-                    bytes.push_str(&text);
+        bytes.clear();
+        ends.clear();
+        for position in &positions {
+            if let Some(position) = *position {
+                match values[position].get().as_bytes()[0] {
+                    b'n' => {}
+                    b'"' => bytes.push_str(&json.parse::<String>(values[position])?),
+                    b'[' | b'{' => return Err(json.nested(keys[position], values[position])?),
+                    _ => bytes.push_str(values[position].get()),
                 }
-                Some((_, text)) => bytes.push_str(text),
             }
             ends.push(bytes.len());
         }
@@ -134,16 +155,20 @@ impl<'a> Json<'a> {
         })
     }
 
-    fn fields(&self, record: &'a RawValue) -> Result<Vec<(String, &'a RawValue)>> {
-        let Record(fields) = serde_json::from_str(record.get())
-            .map_err(|error| self.error(record, cause(&error)))?;
-        match fields.iter().find(|(_, value)| value.get().starts_with(['[', '{'])) {
-            None => Ok(fields),
-            Some((key, value)) => {
-                let fix = "the file must be an array of flat records, or one such record a line, as pandas writes with orient=\"records\"";
-                Err(self.error(value, format!("{} holds a nested value; {fix}", quoted(key))))
-            }
-        }
+    fn parse<T: Deserialize<'a>>(&self, value: &'a RawValue) -> Result<T> {
+        serde_json::from_str(value.get()).map_err(|error| self.error(value, cause(&error)))
+    }
+
+    fn names(&self, keys: &[&'a RawValue]) -> Result<Vec<String>> {
+        keys.iter().map(|key| Ok(normalized(&self.parse::<String>(key)?))).collect()
+    }
+
+    fn nested(&self, key: &'a RawValue, value: &RawValue) -> Result<Error> {
+        let fix = "the file must be an array of flat records, or one such record a line, as pandas writes with orient=\"records\"";
+        Ok(self.error(
+            value,
+            format!("{} holds a nested value; {fix}", quoted(&self.parse::<String>(key)?)),
+        ))
     }
 
     /// Every key, each new one placed after the key that precedes it in its record, and the
@@ -151,24 +176,24 @@ impl<'a> Json<'a> {
     fn columns(&self, records: &[&'a RawValue]) -> Result<(Vec<String>, Option<String>)> {
         let (mut names, mut known) = (Vec::<String>::new(), std::collections::HashSet::new());
         let (mut last_key, mut endings) = (None, 0);
+        let (mut raw_keys, mut keys) = (Vec::new(), Vec::new());
         for &record in records {
-            let fields = self.fields(record)?;
-            let keys: Vec<_> = fields.iter().map(|(key, _)| key).collect();
-            if names.is_empty() {
-                last_key = keys.last().copied().cloned();
-            }
-            last_key.take_if(|last| keys.iter().rev().skip(1).any(|key| *key == last));
-            endings += usize::from(keys.last().copied() == last_key.as_ref());
-            for (index, &key) in keys.iter().enumerate() {
-                if known.contains(key) {
-                    continue;
+            if are_new(self.parse::<Record>(record)?.0, &mut raw_keys) {
+                keys = self.names(&raw_keys)?;
+                if names.is_empty() {
+                    last_key = keys.last().cloned();
                 }
-                let before = index
-                    .checked_sub(1)
-                    .and_then(|before| names.iter().rposition(|name| name == keys[before]));
-                names.insert(before.map_or(0, |before| before + 1), key.clone());
-                known.insert(key.clone());
+                last_key.take_if(|last| keys.iter().rev().skip(1).any(|key| key == last));
+                for (index, key) in
+                    keys.iter().enumerate().filter(|(_, key)| known.insert((*key).clone()))
+                {
+                    let before = index
+                        .checked_sub(1)
+                        .and_then(|before| names.iter().rposition(|name| *name == keys[before]));
+                    names.insert(before.map_or(0, |before| before + 1), key.clone());
+                }
             }
+            endings += usize::from(keys.last() == last_key.as_ref());
             if names.len() > limits::COLUMNS {
                 return Err(self.error(record, too_many_columns()));
             }
