@@ -70,7 +70,8 @@ def other_peers(data: Data, depth: int) -> list[float]:
 
 
 def measure(given: list[Data]) -> None:
-    cases, modules, statements = {}, "", ""
+    cases: dict[str, tuple[Data, int, int]] = {}
+    modules, statements = "", ""
     for data in [*given, sets.continuous(20), sets.friedman()]:
         for depth in DEPTHS:
             name = f"case{len(cases)}"
@@ -95,7 +96,7 @@ def measure(given: list[Data]) -> None:
         ratio = min([ifs, *others]) / batch
         batches += [ratio] * (leaves >= BATCH_LEAVES)
         rows.append(
-            [data.name, leaves, single, batch, ifs, *(others or [""] * 3), singles[-1], ratio]
+            [data.name, leaves, single, batch, ifs, *[*others, "", "", ""][:3], singles[-1], ratio]
         )
     rows.append(["geometric mean", *[""] * 7, *map(sets.geometric_mean, [singles, batches])])
     header = [

@@ -1,7 +1,5 @@
 """Training an unpruned tree, from columns in memory; how that scales; and reading a file."""
 
-from functools import partial
-
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from bench import sets
@@ -82,7 +80,10 @@ def other_algorithms(given: list[Data]) -> None:
 def scaling(_: list[Data]) -> None:
     small, large = sets.continuous(200), sets.continuous(2000)
     options: dict[str, object] = {"task": "classification", "prune": "none"}
-    time = partial(ours, **options)
+
+    def time(data: Data, **more: object) -> float:
+        return ours(data, **options, **more)
+
     memory = sets.peak_bytes(DTREE, "train", large.path, *flags({**options, "max_depth": 10}))
     rows = [
         ["two threads over one, 200,000 rows", time(small) / time(small, threads=2)],

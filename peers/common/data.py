@@ -69,9 +69,9 @@ class Data:
     def y(self) -> Array:
         """Amounts, or each class's index in sorted order."""
         target = np.asarray(self.frame.iloc[:, -1])
-        return (
-            target.astype(float) if self.regression else np.unique(target, return_inverse=True)[1]
-        )
+        if self.regression:
+            return target.astype(float)
+        return np.asarray(np.unique(target, return_inverse=True)[1])
 
     @cached_property
     def folds(self) -> Array:

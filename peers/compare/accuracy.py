@@ -32,7 +32,10 @@ def compare(sets: list[Data]) -> bool:
     }
     passed = True
     if classified := [data for data in sets if data.rows >= LEAST_ROWS and not data.regression]:
-        c45 = {"c45": partial(held_out.ours, algo="c45"), "J48": held_out.j48}
+        c45: dict[str, Callable[[Data], Result]] = {
+            "c45": partial(held_out.ours, algo="c45"),
+            "J48": held_out.j48,
+        }
         mean = means("Held-out accuracy (leaves)", classified, {**tools, **c45})
         passed &= mean["dtree"].score >= mean["scikit-learn"].score
         passed &= mean["c45"].score >= mean["J48"].score - 0.01

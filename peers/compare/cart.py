@@ -88,7 +88,7 @@ def compare_splits(case: Case, root: Node, tally: Counter[str]) -> None:
             continue
         our_risk = sum(case.risk(child.rows) for child in node.children or [node])
         their_risk = sum(case.risk(rows) for rows, _ in theirs or [(node.rows, 0)])
-        tied = abs(our_risk - their_risk) <= Fraction(1, 10**40)
+        tied = abs(float(our_risk - their_risk)) < 1e-40
         tally["tie" if tied else "precision" if our_risk < their_risk else "WORSE"] += 1
         pending += [
             (child, depth + 1, case.fit(child.rows, depth + 1), 0) for child in node.children

@@ -88,7 +88,7 @@ def at_depth(sets: list[Data]) -> bool:
             threads=1,
         )
         rows.append([data.name, ours["score"], optimum, ours["train_seconds"], seconds])
-    mean = np.mean([row[1:] for row in rows], axis=0)
+    mean = np.array([row[1:] for row in rows], dtype=float).mean(axis=0)
     header = ["set", "dtree", "ConTree", "dtree, s", "ConTree, s"]
     table("Training accuracy at depth 3", header, [*rows, ["mean", *mean]])
     return bool(mean[0] >= mean[1] - 0.01)
