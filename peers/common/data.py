@@ -77,7 +77,7 @@ class Data:
     def folds(self) -> Array:
         """A row's position among the rows of its class, or among all rows, modulo 10."""
         groups = np.zeros(self.rows) if self.regression else self.y
-        return np.asarray(pd.Series(groups).groupby(groups).cumcount()) % FOLDS
+        return np.asarray(pd.Series(groups).groupby(groups).cumcount() % FOLDS)
 
     def pooled(self, predictions: Array) -> float:
         """The accuracy or R² of a prediction for every row."""
