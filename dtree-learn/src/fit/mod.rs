@@ -20,6 +20,9 @@ use crate::prune::{error_based, held_out};
 use crate::tree::{Node, NodeId, Tree};
 use crate::{Progress, Result, Table, pack, search};
 
+/// With fewer rows, a search that the budget does not call for mostly finds noise.
+const ROWS_TO_SEARCH_FREELY: usize = 500;
+
 pub(crate) struct Fit {
     pub tree: Tree,
     pub recipe: Recipe,
@@ -64,8 +67,9 @@ impl Fitter<'_> {
         let to_search = recipe.effort.map(|effort| (sample.clone(), effort));
         let mut fit = self.pruned(sample, recipe)?;
         fit.tree = self.within_budget(fit.tree, recipe);
-        if let Some((sample, effort)) = to_search {
-            let leaves = self.leaves_to_search(&sample, recipe)?;
+        if let Some((sample, effort)) = to_search
+            && let Some(leaves) = self.leaves_to_search(&sample, recipe)?
+        {
             let found = search::optimize(
                 self.data,
                 &sample,
@@ -85,8 +89,8 @@ impl Fitter<'_> {
     }
 
     /// Pruning guards the search against noise. It says how many leaves the rows can support, and
-    /// if the budget allows that many, the search gets no more.
-    fn leaves_to_search(self, sample: &Sample, recipe: &Recipe) -> Result<usize> {
+    /// if the budget allows that many, the search gets no more, or on a small table does not run.
+    fn leaves_to_search(self, sample: &Sample, recipe: &Recipe) -> Result<Option<usize>> {
         let rules = &recipe.rules;
         let by_depth = 2usize.saturating_pow(rules.max_depth.min(64) as u32);
         let mut leaves =
@@ -97,11 +101,14 @@ impl Fitter<'_> {
                 .leaves();
         }
         if recipe.pruning == Pruning::None {
-            return Ok(leaves);
+            return Ok(Some(leaves));
         }
-        let rules = Rules { max_leaves: Some(4 * leaves), max_depth: usize::MAX, ..rules.clone() };
-        Ok(leaves
-            .min(self.pruned(sample.clone(), &Recipe { rules, ..recipe.clone() })?.tree.leaves()))
+        let roomy = Rules { max_leaves: Some(4 * leaves), max_depth: usize::MAX, ..rules.clone() };
+        let supported =
+            self.pruned(sample.clone(), &Recipe { rules: roomy, ..recipe.clone() })?.tree;
+        let has_room = supported.leaves() < leaves && supported.depth() <= rules.max_depth;
+        Ok((!has_room || sample.rows.len() >= ROWS_TO_SEARCH_FREELY)
+            .then(|| leaves.min(supported.leaves())))
     }
 
     fn pruned(self, sample: Sample, recipe: &Recipe) -> Result<Fit> {
