@@ -104,12 +104,12 @@ pub(super) fn read(file: &str, text: &str, mut request: Request) -> Result<Sheet
         }
         bytes.clear();
         ends.clear();
-        for position in &positions {
+        for (name, position) in names.iter().zip(&positions) {
             if let Some(position) = *position {
                 match values[position].get().as_bytes()[0] {
                     b'n' => {}
                     b'"' => bytes.push_str(&json.parse::<String>(values[position])?),
-                    b'[' | b'{' => return Err(json.nested(keys[position], values[position])?),
+                    b'[' | b'{' => return Err(json.nested(name, values[position])),
                     _ => bytes.push_str(values[position].get()),
                 }
             }
@@ -163,12 +163,9 @@ impl<'a> Json<'a> {
         keys.iter().map(|key| Ok(normalized(&self.parse::<String>(key)?))).collect()
     }
 
-    fn nested(&self, key: &'a RawValue, value: &RawValue) -> Result<Error> {
+    fn nested(&self, name: &str, value: &RawValue) -> Error {
         let fix = "the file must be an array of flat records, or one such record a line, as pandas writes with orient=\"records\"";
-        Ok(self.error(
-            value,
-            format!("{} holds a nested value; {fix}", quoted(&self.parse::<String>(key)?)),
-        ))
+        self.error(value, format!("{} holds a nested value; {fix}", quoted(name)))
     }
 
     /// Every key, each new one placed after the key that precedes it in its record, and the
