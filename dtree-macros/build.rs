@@ -1,17 +1,16 @@
-//! Empties the cache of trained modules whenever the code that made them changes.
+//! Gives each build of the macro a name of its own, which the cache's keys include.
 //!
 //! The generator and the learner are build dependencies for that reason alone: Cargo runs this
 //! script again each time it rebuilds either of them.
 
-use std::{env, fs, io, path::PathBuf};
+use std::time::UNIX_EPOCH;
 
 use dtree_build as _;
 
-fn main() -> io::Result<()> {
-    let cache = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?).join("cache");
-    if cache.exists() {
-        fs::remove_dir_all(&cache)?;
-    }
+fn main() {
     println!("cargo::rerun-if-changed=src");
-    fs::create_dir(cache)
+    println!(
+        "cargo::rustc-env=DTREE_GENERATOR={}",
+        UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos()
+    );
 }

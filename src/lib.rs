@@ -11,7 +11,7 @@ pub use dtree_runtime::{
     Category, Classifier, Explanation, Info, Metric, Predictor, ScoredOn, Step, UnknownLabel,
 };
 
-#[cfg(feature = "macros")]
+#[cfg(feature = "saved-models")]
 #[doc(hidden)]
 pub use dtree_macros::expand as __expand;
 
@@ -39,7 +39,7 @@ pub use dtree_macros::expand as __expand;
 ///
 /// The module has `Features`, an enum for each text column, `predict`, `predict_proba`,
 /// `predict_batch`, `explain`, `Model` and `INFO`. `cargo doc` shows them, and the tree.
-#[cfg(feature = "macros")]
+#[cfg(feature = "saved-models")]
 #[macro_export]
 macro_rules! dtree {
     ($($arguments:tt)*) => {

@@ -9,10 +9,10 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use dtree_learn::schema::names::{Case, distinct};
 use dtree_learn::schema::{Field, FieldType, Key, Number};
 use dtree_learn::tree::{NodeId, Test};
 use dtree_learn::{Algo, Model, Options, Table};
+use dtree_model::schema::names::{Case, distinct};
 use support::{Package, ROOT, dtree, flags, printed};
 
 type Row = Vec<Option<Key>>;
@@ -186,7 +186,8 @@ fn on_real_data_by_every_algorithm_and_through_a_saved_model() {
             Options::new().task(if has_classes { "classification" } else { "regression" }).folds(2);
         let options = recipe.clone().file(&path);
         for algo in [Algo::Id3, Algo::C45].into_iter().filter(|_| has_classes) {
-            program.add(&options.clone().algo(algo), &options.clone().algo(algo));
+            let options = options.clone().without("folds").algo(algo);
+            program.add(&options, &options);
         }
         let model = program.add(&options, &options);
         let saved = program.package.0.join(path.file_name().unwrap()).with_extension("json");

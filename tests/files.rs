@@ -96,7 +96,7 @@ fn same_forms() -> Vec<Form> {
         form("quoted.csv", each_line(|_, line| quoted(line))),
         form("spaced_quotes.csv", each_line(|_, line| quoted(line).replace(',', ", "))),
         form("spaces.csv", CLEAN.replace(',', " ,\u{a0}")),
-        form("blank_rows.csv", format!("\n\n{}", CLEAN.replace('\n', "\n\n,,,,\n  \n"))),
+        form("blank_rows.csv", format!("\n\n{}", CLEAN.replace('\n', "\n\n  \n") + ",,,,\n,,,,\n")),
         form("trailing.csv", CLEAN.replace('\n', ",\n")),
         form(
             "trailing_in_rows.csv",
@@ -311,7 +311,15 @@ fn ordinary_forms_give_the_same_tree() {
             [&saved, "clean.model"].map(|file| Model::load(package.0.join(file)).unwrap());
         assert_eq!((model.schema(), model.tree()), (clean.schema(), clean.tree()), "{name}");
         for (model, options) in [
-            (saved.as_str(), Options::new()),
+            // A model remembers every format option but this one, which could cost a row.
+            (
+                saved.as_str(),
+                if form.options.has("skip_ragged") {
+                    Options::new().skip_ragged(true)
+                } else {
+                    Options::new()
+                },
+            ),
             ("clean.model", form.options.clone().without("target")),
         ] {
             assert_eq!(
@@ -399,7 +407,7 @@ fn every_format_gives_the_same_code_bit_for_bit() {
             .source
     });
     assert!(
-        sources[0].contains("pub a: f64") && sources.iter().all(|source| *source == sources[0])
+        sources[0].contains("pub a : f64") && sources.iter().all(|source| *source == sources[0])
     );
 }
 

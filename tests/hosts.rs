@@ -3,6 +3,7 @@
 mod support;
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use support::{Package, ROOT, cargo, printed, target, text};
@@ -91,19 +92,25 @@ fn editing_code_does_not_train_again() {
         package.cargo("run")
     };
     assert_eq!(run(1), "1 2");
-    // If the next build shows this falsified entry, it did not train.
-    let entries = files(&target().join("debug/build"))
-        .into_iter()
-        .filter(|path| path.parent().unwrap().ends_with("out/cache"));
-    for (source, path) in entries
-        .filter_map(|path| Some((fs::read_to_string(&path).ok()?, path)))
-        .filter(|(source, _)| source.contains(&marker))
+    let is_own = |path: &PathBuf| {
+        path.parent().unwrap().ends_with("out/cache")
+            && fs::read_to_string(path).is_ok_and(|entry| entry.contains(&marker))
+    };
+    let entry = files(&target().join("debug/build")).into_iter().find(is_own).unwrap();
+    let (written, whole) =
+        (|| entry.metadata().unwrap().modified().unwrap(), fs::read_to_string(&entry).unwrap());
+    let first = written();
+    assert_eq!((run(2), written()), ("2 2".into(), first));
+    for (edit, damaged) in
+        [(3, whole.replacen("2,", "9,", 99)), (4, whole[..whole.len() / 2].into())]
     {
-        fs::write(path, source.replace("rows: 2,", "rows: 99,")).unwrap();
+        assert_ne!(damaged, whole);
+        fs::write(&entry, damaged).unwrap();
+        assert_eq!(run(edit), format!("{edit} 2"));
+        assert_eq!(fs::read_to_string(&entry).unwrap(), whole);
     }
-    assert_eq!(run(2), "2 99");
-    package.write("rows.csv", format!("x,y\n1,{marker}\n3,z\n"));
-    assert_eq!(run(3), "3 2");
+    package.write("rows.csv", format!("x,y\n1,{marker}\n3,z\n4,z\n"));
+    assert_eq!(run(5), "5 3");
 }
 
 #[test]
@@ -176,7 +183,7 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
             let task = if file.contains("diabetes") { "regression" } else { "classification" };
             let name = format!("{layout}_{split}_{index}");
             items += &format!(
-                "dtree::dtree!(file = {file:?}, name = {name}, layout = {layout}, split = {split}, task = {task}, prune = none);\n"
+                "dtree::dtree!(file = {file:?}, name = {name}, layout = {layout}, split = {split}, task = {task}, prune = none, allow = [leak]);\n"
             );
             items += &format!("include!(concat!(env!(\"OUT_DIR\"), \"/built_{name}.rs\"));\n");
             calls += &format!(
@@ -209,10 +216,70 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
     let page =
         fs::read_to_string(target().join("doc/strict/branches_subset_0/enum.Result.html")).unwrap();
     assert!(page.contains("<code>&lt;b&gt;</code>"));
-    // Clippy is an optional part of a toolchain.
-    if package.try_cargo("clippy --version").status.success() {
+    // Clippy is an optional part of a toolchain, but CI must have it.
+    if std::env::var_os("CI").is_some() || package.try_cargo("clippy --version").status.success() {
         package.cargo("clippy");
+    } else {
+        // Past the test harness, which would hide it.
+        writeln!(
+            std::io::stderr(),
+            "warning: Clippy is not installed, so its lints were not tried on generated code"
+        )
+        .unwrap();
     }
+}
+
+#[test]
+fn a_callers_own_macros_lints_and_names_do_no_harm() {
+    let manifest =
+        "[dependencies]\ndtree-ml = { {dtree} }\n[build-dependencies]\ndtree-build = { {build} }";
+    let package = Package::new("own-names", manifest);
+    let renamed = Package::new(
+        "own-crate-name",
+        &manifest.replace("dtree-ml = {", "dt = { package = \"dtree-ml\","),
+    );
+    let call = format!(
+        "dtree_build::Builder::new({:?}).prune(\"none\")",
+        format!("{ROOT}/data/penguins.csv")
+    );
+    package.write("dtree.csv", "x,y\n-9999,a\n2,b\n3,b\n");
+    package.write("build.rs", builder_main(&format!("{call}.compile()?;")));
+    package.write("src/main.rs", r#"#![forbid(dead_code)]
+        #![deny(warnings)]
+        macro_rules! matches { () => {} }
+        macro_rules! select { () => {} }
+        include!(concat!(env!("OUT_DIR"), "/penguins.rs"));
+        dtree::dtree!(file = "dtree.csv", missing = [-9_999]);
+        fn main() { matches!(); select!(); print!("{}", dtree_::predict(&dtree_::Features { x: None })); }"#);
+    assert_eq!(package.cargo("run"), "a");
+    renamed.write("build.rs", builder_main(&format!("{call}.runtime(\"::dt\").compile()?; {call}.name(\"old\").runtime(\"::dt::runtime\").compile()?;")));
+    renamed.write("src/lib.rs", r#"include!(concat!(env!("OUT_DIR"), "/penguins.rs")); include!(concat!(env!("OUT_DIR"), "/old.rs"));"#);
+    renamed.cargo("build");
+}
+
+#[test]
+fn the_macro_gives_notes_and_refuses_what_rustc_cannot_take() {
+    let package = Package::with_macro("macro-limits");
+    let build = |source: &str| {
+        package.write("src/lib.rs", source);
+        text(&package.try_cargo("build").stderr)
+    };
+    package.write("rows.csv", "x,y\n# pause\n1,a\n2,b\n");
+    let noted = build("#![deny(warnings)]\ndtree::dtree!(file = \"rows.csv\");");
+    assert!(
+        noted.contains("rows.csv: skipped 1 comment (line 2)") && noted.contains("Finished"),
+        "{noted}"
+    );
+    let escaped = build(r#"dtree::dtree!(file = "data\iris.csv");"#);
+    assert!(
+        escaped.contains("due to 1 previous error") && !escaped.contains("panicked"),
+        "{escaped}"
+    );
+    // A sparse file takes no room.
+    fs::File::create(package.0.join("huge.csv")).unwrap().set_len(4 << 30).unwrap();
+    let huge = build("dtree::dtree!(file = \"huge.csv\");");
+    fs::remove_file(package.0.join("huge.csv")).unwrap();
+    assert!(huge.contains("train on it in build.rs"), "{huge}");
 }
 
 #[test]

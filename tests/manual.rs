@@ -1,8 +1,8 @@
 //! What the manual shows is what the code does. Its Rust examples are doctests of the facade.
 
 use dtree_build::{Host, Module};
-use dtree_learn::options::SPECS;
 use dtree_learn::{Model, Options};
+use dtree_options::SPECS;
 
 fn block<'a>(page: &'a str, language: &str) -> &'a str {
     page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
@@ -22,7 +22,8 @@ fn every_option_is_described() {
 #[test]
 fn the_readme_shows_the_generated_code() {
     let options = Options::new().file("data/iris.csv").algo("c45").alpha(0.05);
-    let source = Module::compile(&options, Host::Macro).unwrap().source.replace("\n    ", "\n");
+    let source =
+        Module::compile(&options, Host::File(Host::FACADE)).unwrap().source.replace("\n    ", "\n");
     assert!(source.contains(block(include_str!("../README.md"), "rust,ignore")));
 }
 

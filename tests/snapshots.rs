@@ -5,7 +5,7 @@ use dtree_learn::Options;
 
 fn source(name: &str, options: Options) -> String {
     let options = options.file(format!("data/{name}.csv")).relative_to(env!("CARGO_MANIFEST_DIR"));
-    Module::compile(&options, Host::File { runtime: Host::RUNTIME }).unwrap().source
+    Module::compile(&options, Host::File(Host::FACADE)).unwrap().source
 }
 
 #[test]

@@ -2,11 +2,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use dtree_learn::options::Value;
-use dtree_learn::text::printable;
-use dtree_learn::{Error, Options, Result, write_atomically};
+use dtree_model::files::write_atomically;
+use dtree_model::text::printable;
+use dtree_model::{Error, ErrorKind, Result};
+use dtree_options::{Options, Value};
 
-use crate::{Host, Module};
+use crate::pipeline::Module;
+use crate::rust::Host;
 
 /// The options of `dtree!` as methods. Each takes what the macro takes, as a Rust value: a number,
 /// a string or its enum, an array for a list, and an array of pairs for a map.
@@ -18,20 +20,22 @@ pub struct Builder {
 }
 
 macro_rules! setters {
-    ($($group:ident { $($(#[doc = $doc:literal])+ $name:ident: $type:ty,)* })*) => {
-        impl Builder {$($(
+    ($(#[$about:meta] $part:ident: $Part:ident {
+        $($group:ident { $($(#[doc = $doc:literal])+ $name:ident: $type:ty,)* })*
+    })*) => {
+        impl Builder {$($($(
             $(#[doc = $doc])+
             pub fn $name(self, value: impl Into<Value>) -> Self {
                 Self { options: self.options.$name(value), ..self }
             }
-        )*)*}
+        )*)*)*}
     };
 }
-dtree_learn::for_each_option!(setters);
+dtree_options::for_each_option!(setters);
 
 impl Default for Builder {
     fn default() -> Self {
-        Self { options: Options::new(), runtime: Host::RUNTIME.into() }
+        Self { options: Options::new(), runtime: Host::FACADE.into() }
     }
 }
 
@@ -46,8 +50,8 @@ impl Builder {
         Self::default().model(model.as_ref())
     }
 
-    /// Where the module finds the runtime, if not at `::dtree::runtime`: for example
-    /// `::trees::runtime` for a renamed dependency, or `::dtree_runtime`.
+    /// The crate in which the module finds the runtime, if not `::dtree`: for example `::trees`
+    /// for a renamed dependency, or `::dtree_runtime`.
     pub fn runtime(self, path: impl Into<String>) -> Self {
         Self { runtime: path.into(), ..self }
     }
@@ -57,7 +61,10 @@ impl Builder {
         static WRITTEN: Mutex<Vec<(PathBuf, String)>> = Mutex::new(Vec::new());
         let folder = |name| {
             env::var_os(name).map(PathBuf::from).ok_or_else(|| {
-                Error::new(format!("{name} is not set; call `compile` from build.rs"))
+                Error::of_kind(
+                    ErrorKind::Io,
+                    format!("{name} is not set; call `compile` from build.rs"),
+                )
             })
         };
         let (out_dir, options) =
@@ -65,16 +72,21 @@ impl Builder {
         for input in options.check()?.inputs() {
             // A line break would start another directive.
             let Some(path) = input.to_str().filter(|path| !path.contains(['\n', '\r'])) else {
-                return Err(Error::new(format!(
-                    "Cargo cannot watch {}; rename it",
-                    printable(&input.to_string_lossy())
-                )));
+                return Err(Error::of_kind(
+                    ErrorKind::Io,
+                    format!(
+                        "Cargo cannot watch {}; rename it",
+                        printable(&input.to_string_lossy())
+                    ),
+                ));
             };
             println!("cargo::rerun-if-changed={path}");
         }
-        let module = Module::compile(&options, Host::File { runtime: &self.runtime })?;
-        for warning in &module.warnings {
-            println!("cargo::warning={}: {warning}", module.name);
+        let module = Module::compile(&options, Host::File(&self.runtime))?;
+        for diagnostic in &module.diagnostics {
+            // Cargo shows a build script's notes in no other way.
+            let level = if diagnostic.is_warning { "" } else { "note: " };
+            println!("cargo::warning={level}{}: {diagnostic}", module.name);
         }
         let path = out_dir.join(format!("{}.rs", module.name));
         let mut written = WRITTEN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());

@@ -11,11 +11,14 @@
 //! The crate then takes in `mod iris` with `include!(concat!(env!("OUT_DIR"), "/iris.rs"));`. It
 //! must depend on `dtree-ml`, whose default features it can turn off.
 
+#[cfg(feature = "saved-models")]
 mod builder;
-mod emit;
 mod pipeline;
+mod rust;
 
+#[cfg(feature = "saved-models")]
 pub use builder::Builder;
-pub use dtree_learn::{Algo, Alpha, Criterion, Error, Layout, Prune, SplitShape, Task};
+pub use dtree_model::{Error, ErrorKind};
+pub use dtree_options::{Algo, Alpha, Criterion, Layout, Prune, SplitShape, Task};
 #[doc(hidden)]
-pub use pipeline::{Host, Module, module_name};
+pub use {pipeline::Module, pipeline::module_name, rust::Host};

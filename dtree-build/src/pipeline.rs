@@ -1,28 +1,11 @@
 //! The one pipeline behind the macro, the builder and the command: options, model, module.
 
-use dtree_learn::options::Settings;
-use dtree_learn::schema::names::{self, Case};
-use dtree_learn::text::printable;
-use dtree_learn::{Error, Model, Options, Result, Table, train};
+use dtree_model::schema::names::{self, Case};
+use dtree_model::text::printable;
+use dtree_model::{Diagnostic, Error, Model, Result, message};
+use dtree_options::{Options, Settings};
 
-use crate::emit;
-
-/// Where a module's source will stand.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Host<'a> {
-    /// In a macro's output. The macro imports the runtime as `rt`, and most lints pass it by.
-    Macro,
-    /// In a file, which finds the runtime at this path.
-    File {
-        /// The path.
-        runtime: &'a str,
-    },
-}
-
-impl Host<'_> {
-    /// The runtime as the `dtree-ml` package exports it.
-    pub const RUNTIME: &'static str = "::dtree::runtime";
-}
+use crate::rust::{self, Host, Item};
 
 /// A generated module.
 #[derive(Debug)]
@@ -31,8 +14,8 @@ pub struct Module {
     pub name: String,
     /// The whole `mod` item.
     pub source: String,
-    /// What training warned of.
-    pub warnings: Vec<String>,
+    /// What the user should hear of its training.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Module {
@@ -40,37 +23,47 @@ impl Module {
     pub fn compile(options: &Options, host: Host) -> Result<Self> {
         let settings = options.check()?;
         // These mistakes should not wait for a long training.
-        module_name(&settings)?;
-        visibility(&settings)?;
-        if let Some(path) = &settings.model {
-            let model = Model::load(path).map_err(|error| error.blame("model"))?;
-            settings.min_score.map_or(Ok(()), |least| model.facts().score.require(least))?;
-            return Self::of_model(&model, &settings, host);
-        }
-        let training = train(&Table::read(options)?, options)?;
+        Item::new(module_name(&settings, host)?, settings.output.vis.as_deref(), host)?;
+        let Some(path) = &settings.output.model else {
+            return Self::train(options, &settings, host);
+        };
+        let model = Model::load(path).map_err(|error| error.blame("model"))?;
+        settings.training.min_score.map_or(Ok(()), |least| model.facts().score.require(least))?;
+        Self::of_model(&model, &settings, host)
+    }
+
+    #[cfg(feature = "learner")]
+    fn train(options: &Options, settings: &Settings, host: Host) -> Result<Self> {
+        let training = dtree_learn::train(&dtree_learn::Table::read(options)?, options)?;
         Ok(Self {
-            warnings: training.warnings,
-            ..Self::of_model(&training.model, &settings, host)?
+            diagnostics: training.diagnostics,
+            ..Self::of_model(&training.model, settings, host)?
         })
+    }
+
+    #[cfg(not(feature = "learner"))]
+    fn train(_: &Options, _: &Settings, host: Host) -> Result<Self> {
+        let feature =
+            if host == Host::Macro { "`macros` of dtree-ml" } else { "`train` of dtree-build" };
+        Err(Error::of(
+            "file",
+            format!("training needs the feature {feature}; turn it on, or give a saved `model`"),
+        ))
     }
 
     /// The module of a model that is at hand.
     pub fn of_model(model: &Model, settings: &Settings, host: Host) -> Result<Self> {
-        let name = module_name(settings)?;
-        let source = emit::module(
-            model,
-            &format!("{}mod {name}", visibility(settings)?),
-            settings.layout,
-            host,
-        )?;
-        Ok(Self { name, source, warnings: Vec::new() })
+        let item = Item::new(module_name(settings, host)?, settings.output.vis.as_deref(), host)?;
+        let source = rust::source(model, &model.lower(settings.output.layout)?, &item);
+        Ok(Self { name: item.name, source, diagnostics: Vec::new() })
     }
 }
 
 /// The `name` option, or else the stem of the data file or model.
-pub fn module_name(settings: &Settings) -> Result<String> {
-    match (&settings.name, settings.file.as_ref().or(settings.model.as_ref())) {
-        (_, None) => Err(Error::new("no data file; add `file = \"data.csv\"`")),
+pub fn module_name(settings: &Settings, host: Host) -> Result<String> {
+    match (&settings.output.name, settings.reading.file.as_ref().or(settings.output.model.as_ref()))
+    {
+        (_, None) => Err(Error::of("file", message!("no data file; add ", file = "data.csv"))),
         (Some(name), _) if names::is_identifier(name) => Ok(name.clone()),
         (Some(name), _) => {
             let why = format!(
@@ -81,19 +74,14 @@ pub fn module_name(settings: &Settings) -> Result<String> {
             Err(Error::of("name", why))
         }
         (None, Some(path)) => {
-            Ok(names::name(&path.file_stem().unwrap_or_default().to_string_lossy(), Case::Snake))
-        }
-    }
-}
-
-fn visibility(settings: &Settings) -> Result<&'static str> {
-    match settings.vis.as_deref().unwrap_or("pub").replace(' ', "").as_str() {
-        "pub" => Ok("pub "),
-        "pub(crate)" => Ok("pub(crate) "),
-        "pub(super)" => Ok("pub(super) "),
-        "pub(self)" | "" => Ok(""),
-        _ => {
-            Err(Error::of("vis", "`vis` must be `pub`, `pub(crate)`, `pub(super)` or `pub(self)`"))
+            let name =
+                names::name(&path.file_stem().unwrap_or_default().to_string_lossy(), Case::Snake);
+            // A macro's output may not shadow the crate that the macro came from.
+            Ok(if host == Host::Macro && ["dtree", "core", "std"].contains(&name.as_str()) {
+                name + "_"
+            } else {
+                name
+            })
         }
     }
 }

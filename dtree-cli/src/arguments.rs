@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, arg, value_parser};
 use dtree_learn::Options;
-use dtree_learn::options::{Group, Kind, SPECS, Spec, Value};
+use dtree_options::{Group, Kind, SPECS, Spec, Value};
 
 use crate::Failure;
 
@@ -82,12 +82,27 @@ fn flags(groups: &[Group]) -> impl Iterator<Item = Arg> {
                 .value_name("BOOL"),
             Kind::Number => flag.value_name("N").allow_negative_numbers(true),
             Kind::Text => flag.value_name("TEXT"),
-            Kind::List => {
-                flag.value_name("A,B").action(ArgAction::Append).allow_hyphen_values(true)
-            }
+            Kind::List => flag
+                .value_name("A,B")
+                .action(ArgAction::Append)
+                .allow_hyphen_values(true)
+                .value_parser(no_flag),
             Kind::Map => flag.value_name("NAME=VALUE,..").action(ArgAction::Append),
         }
     })
+}
+
+/// A list may start with `-999` or `--`, but one that starts as a flag does has swallowed it.
+fn no_flag(text: &str) -> Result<String, String> {
+    let is_flag = text.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
+        || ["-o", "-f", "-h"].contains(&text);
+    if is_flag {
+        Err(format!(
+            "a value is needed before it; if this is the value, write it in double quotes: '\"{text}\"'"
+        ))
+    } else {
+        Ok(text.into())
+    }
 }
 
 /// Items between commas. One that holds a comma stands in double quotes, as in CSV.
@@ -144,6 +159,11 @@ pub(crate) fn options(start: Options, matches: &ArgMatches) -> Result<Options, F
     });
     options.check().map_err(Failure::Usage)?;
     Ok(options)
+}
+
+/// The options of a subcommand that reads its operand `FILE` to train on.
+pub(crate) fn training_options(start: Options, matches: &ArgMatches) -> Result<Options, Failure> {
+    options(start.file(operand(matches, "FILE")), matches)
 }
 
 pub(crate) fn path<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a Path> {

@@ -1,55 +1,12 @@
 //! The `dtree` command, as a user runs it.
 
+mod support;
+
 use std::fs;
 use std::io::Read;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use serde_json::Value;
-use tempfile::TempDir;
-
-/// A folder to run in. `@name` in a command line stands for a shipped data set.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn write(&self, name: &str, contents: &str) {
-        fs::write(self.0.path().join(name), contents).unwrap();
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let shipped = |word: &str| {
-            word.strip_prefix('@').map_or(word.into(), |name| {
-                format!("{}/../data/{name}.csv", env!("CARGO_MANIFEST_DIR"))
-            })
-        };
-        let mut command = Command::new(env!("CARGO_BIN_EXE_dtree"));
-        command.current_dir(&self.0).args(line.split(' ').map(shipped));
-        command
-    }
-
-    /// The exit code, the output and the messages.
-    fn try_run(&self, line: &str) -> (i32, String, String) {
-        let output = self.command(line).output().unwrap();
-        (
-            output.status.code().unwrap(),
-            String::from_utf8(output.stdout).unwrap(),
-            String::from_utf8(output.stderr).unwrap(),
-        )
-    }
-
-    fn run(&self, line: &str) -> String {
-        let (code, output, messages) = self.try_run(line);
-        assert_eq!(code, 0, "{messages}");
-        output
-    }
-
-    fn json(&self, line: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
-    }
-}
+use support::Folder;
 
 #[test]
 fn train_reports_and_ends_with_the_macro_call() {
@@ -153,7 +110,7 @@ fn predict_streams_and_is_quiet_on_a_closed_pipe() {
         "prediction\n".to_owned() + &"a\nb\n".repeat(100_000)
     );
     // The bad last row is never reached.
-    folder.write("rows.csv", &(rows + "oops,a\n"));
+    folder.write("rows.csv", rows + "oops,a\n");
     let mut child = folder
         .command("predict m.json rows.csv")
         .stdout(Stdio::piped())

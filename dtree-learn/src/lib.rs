@@ -2,12 +2,14 @@
 //! training at run time.
 //!
 //! ```
-//! use dtree_learn::{Datum, Model, Options, Table};
+//! use dtree_learn::{Columns, Datum, Model, Options, Table};
 //!
-//! let csv = "outlook,humidity,play\nsunny,85,no\nsunny,70,yes\nrainy,90,yes\nrainy,80,yes\n";
+//! let columns = Columns::new()
+//!     .with("outlook", ["sunny", "sunny", "rainy", "rainy"])
+//!     .with("humidity", [85, 70, 90, 80])
+//!     .with("play", ["no", "yes", "yes", "yes"]);
 //! let options = Options::new().prune("none");
-//! let table = Table::parse(csv, &options)?;
-//! let model = dtree_learn::train(&table, &options)?.model;
+//! let model = dtree_learn::train(&Table::from_columns(columns, &options)?, &options)?.model;
 //!
 //! let model = Model::from_json(&model.to_json())?;
 //! let answer = model.predict([("outlook", "sunny".into()), ("humidity", 88.into())])?;
@@ -18,42 +20,51 @@
 //! For a file, [`Model::train`] reads and trains in one call. [`Model::save`] and [`Model::load`]
 //! keep a model, [`Model::predict_file`] answers for a whole file, and [`evaluate`] scores a recipe.
 
-// Data flows down this list.
-mod data;
-pub mod evaluate;
-mod fit;
+// Each module uses only those above it.
+mod random;
+
+mod threads;
+
 mod grow;
-mod model;
-pub mod options;
-#[doc(hidden)]
-pub mod pack;
+
 mod prune;
-mod read;
+
 mod search;
 
-// What the stages share.
-mod error;
-mod limits;
-mod parallel;
-mod random;
-pub mod schema;
-mod sort;
-pub mod text;
-pub mod tree;
-mod write;
+mod fit;
 
-pub use data::{Oddities, Rows, Table};
-pub use dtree_runtime::{Metric, ScoredOn};
-pub use error::{Error, Result};
+pub mod evaluate;
+
+mod model;
+
+mod train;
+
+pub use dtree_data::{Columns, Source, Table, Values};
+pub use dtree_model::schema::Datum;
+pub use dtree_model::{
+    Answers, Diagnostic, DiagnosticKind, Error, ErrorKind, Facts, Metric, Position, Result, Row,
+    Rows, Score, ScoredOn,
+};
+pub use dtree_options::{Algo, Alpha, Criterion, Layout, Options, Prune, SplitShape, Task};
 pub use fit::{Candidate, PruningStep};
 pub use grow::{FeatureTrace, NodeTrace};
-pub use model::{Facts, Model, Score, Training, train, train_with_progress};
-pub use options::{Algo, Alpha, Criterion, Layout, Options, Prune, SplitShape, Task};
-pub use parallel::Progress;
-pub use read::Source;
-pub use schema::Datum;
-#[doc(hidden)]
-pub use write::write_atomically;
+pub use model::Model;
+pub use threads::Progress;
+pub use train::{Training, train, train_with_progress};
 
-/// The size of the largest data file that is read.
-pub const MOST_FILE_BYTES: u64 = limits::FILE_BYTES;
+/// What an option's setter takes.
+pub mod options {
+    pub use dtree_options::Value;
+}
+
+/// The names and types of a model's columns.
+pub mod schema {
+    pub use dtree_model::schema::{Field, FieldType, Key, Number, NumberType, Schema};
+}
+
+/// A model's tree, for walking it.
+pub mod tree {
+    pub use dtree_model::tree::{
+        Branch, Condition, Node, NodeId, Outcome, Prediction, Split, Stats, Test, Tree,
+    };
+}

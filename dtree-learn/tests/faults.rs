@@ -5,7 +5,7 @@ mod support;
 use dtree_learn::evaluate::{Scores, cross_validate};
 use dtree_learn::tree::Test;
 use dtree_learn::{Algo, Datum, Model, Options, ScoredOn, Table};
-use support::{error, lines, model, rows_by_node, shipped, training, unpruned};
+use support::{counted, error, lines, model, rows_by_node, shipped, training, unpruned};
 
 fn first_line(table: &str, options: &Options) -> String {
     model(&lines(table), options).lines(1).next().unwrap()
@@ -129,7 +129,7 @@ fn a_chain_of_splits_needs_no_deep_stack() {
     std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
     assert!(
         error(&numbered(4200, |x| format!("{x},{}", x % 2)), &unpruned())
-            .contains("set `max_depth`")
+            .contains("`max_depth = 4096`")
     );
 }
 
@@ -162,7 +162,10 @@ fn a_subset_of_many_categories_is_no_worse_than_one_against_the_rest() {
         });
         let after = |split| {
             let model = model(&csv, &unpruned().max_depth(1).split(split));
-            model.tree().nodes()[1..].iter().map(|child| child.weight * child.impurity).sum::<f64>()
+            counted(&model).nodes()[1..]
+                .iter()
+                .map(|child| child.value.weight * child.value.impurity)
+                .sum::<f64>()
         };
         assert!(after("subset") <= after("one_vs_rest") + 1e-9);
     }
@@ -198,7 +201,10 @@ fn limits_hold_after_pruning_and_searching() {
     let table = lines("c,y / a,p ×6 / b,q ×5 / c,r");
     assert!(model(&table, &held_out().max_leaves(2)).tree().leaves() <= 2);
     assert!(
-        model(&table, &held_out().min_leaf(3)).tree().nodes().iter().all(|node| node.weight >= 3.0)
+        counted(&model(&table, &held_out().min_leaf(3)))
+            .nodes()
+            .iter()
+            .all(|node| node.value.weight >= 3.0)
     );
     assert_eq!(
         model(&shipped("weather"), &Options::new().algo(Algo::Id3).max_leaves(2)).tree().leaves(),
@@ -208,7 +214,12 @@ fn limits_hold_after_pruning_and_searching() {
         &shipped("credit_g"),
         &unpruned().optimize(true).effort(0.1).max_leaves(30).min_split(60),
     );
-    assert!(searched.tree().nodes().iter().all(|node| node.split.is_none() || node.weight >= 60.0));
+    assert!(
+        counted(&searched)
+            .nodes()
+            .iter()
+            .all(|node| node.split.is_none() || node.value.weight >= 60.0)
+    );
     let score =
         |options: Options| model(&shipped("soybean"), &options.max_bytes(32)).facts().score.value;
     assert!(score(unpruned().optimize(true)) >= score(unpruned()));
@@ -230,15 +241,12 @@ fn counters_and_clocks_are_not_learned() {
         table("ms", |row| row % 40 * 20 + row / 40),
         table("created_at", |row| 1_700_000_000 + row * 37 % 60),
     ];
-    assert!(
-        left_out.iter().all(
-            |table| table.schema().features.len() == 1 && table.notes()[0].contains("left out")
-        )
-    );
+    assert!(left_out.iter().all(|table| table.schema().features.len() == 1
+        && table.diagnostics()[0].cause.contains("left out")));
     for kept in [table("response_time", |row| row * 3), table("paid", |row| row * 101)] {
         assert!(
             kept.schema().features.len() == 2
-                && kept.remarks()[0].contains("rises from row to row")
+                && kept.diagnostics()[0].cause.contains("rises from row to row")
         );
     }
 }
@@ -292,13 +300,13 @@ fn the_pruning_sequence_drops_equal_links_together() {
 fn subtree_raising_recounts() {
     for name in ["credit_g", "soybean", "segment"] {
         let (table, training) = training(&shipped(name), &Options::new().algo(Algo::C45));
-        let tree = training.model.tree();
+        let tree = &counted(&training.model);
         for (node, rows) in tree.nodes().iter().zip(rows_by_node(&training.model, &table)) {
-            assert_eq!(node.weight, rows.len() as f64);
+            assert_eq!(node.value.weight, rows.len() as f64);
             if let Some(Test::Each(_)) = node.split.as_ref().map(|split| &split.test) {
                 assert_eq!(
-                    node.weight,
-                    node.children().map(|child| tree[child].weight).sum::<f64>()
+                    node.value.weight,
+                    node.children().map(|child| tree[child].value.weight).sum::<f64>()
                 );
             }
         }

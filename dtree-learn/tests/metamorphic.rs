@@ -3,7 +3,7 @@
 mod support;
 
 use dtree_learn::{Algo, Model, Options};
-use support::{Random, model, rows_by_node, training};
+use support::{Random, counted, model, rows_by_node, training};
 
 fn recipes(table: &Random) -> Vec<Options> {
     let base = || table.options();
@@ -22,7 +22,11 @@ fn recipes(table: &Random) -> Vec<Options> {
             base().class_weight("balanced"),
         ]);
     }
-    recipes.into_iter().map(|recipe| recipe.or(&Options::new().folds(3))).collect()
+    let quicker = |recipe: Options| {
+        let fewer = recipe.clone().or(&Options::new().folds(3));
+        if fewer.check().unwrap().training.check_chance().is_ok() { fewer } else { recipe }
+    };
+    recipes.into_iter().map(quicker).collect()
 }
 
 fn each_case(mut check: impl FnMut(&Random, Options)) {
@@ -131,16 +135,17 @@ fn every_node_counts_the_rows_that_reach_it() {
     each_case(|table, options| {
         let options = options.without("class_weight");
         let (loaded, training) = training(&table.csv(), &options);
-        let tree = training.model.tree();
+        let tree = &counted(&training.model);
         for (node, rows) in tree.nodes().iter().zip(rows_by_node(&training.model, &loaded)) {
             assert!(
-                (node.weight - rows.iter().map(|&row| table.weights[row]).sum::<f64>()).abs()
+                (node.value.weight - rows.iter().map(|&row| table.weights[row]).sum::<f64>()).abs()
                     < 1e-9,
                 "{options}"
             );
             assert!(
                 node.split.is_none()
-                    || node.weight == node.children().map(|child| tree[child].weight).sum::<f64>(),
+                    || node.value.weight
+                        == node.children().map(|child| tree[child].value.weight).sum::<f64>(),
                 "{options}"
             );
         }

@@ -4,9 +4,9 @@ mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dtree_learn::tree::{NodeId, Tree};
+use dtree_learn::tree::{NodeId, Stats, Tree};
 use dtree_learn::{Model, Options};
-use support::{Random, model, rows_by_node, training};
+use support::{Random, counted, model, rows_by_node, training};
 
 /// Weight times impurity, from the definitions.
 fn risk(table: &Random, rows: &[usize], criterion: &str) -> f64 {
@@ -75,9 +75,10 @@ fn each_split_is_the_best_and_of_the_earliest_column() {
             table.options().prune("none").criterion(criterion).split(shape).min_leaf(min_leaf);
         let (loaded, training) = training(&table.csv(), &options);
         let rows = rows_by_node(&training.model, &loaded);
-        for (node, own) in training.model.tree().nodes().iter().zip(&rows) {
+        for (node, own) in counted(&training.model).nodes().iter().zip(&rows) {
             assert!(
-                (node.weight * node.impurity - risk(&table, own, criterion)).abs() < 1e-9,
+                (node.value.weight * node.value.impurity - risk(&table, own, criterion)).abs()
+                    < 1e-9,
                 "seed {seed}"
             );
             let least = |feature| {
@@ -93,7 +94,10 @@ fn each_split_is_the_best_and_of_the_earliest_column() {
             let by_feature = [0, 1, 2, 3].map(least);
             let best = by_feature.into_iter().fold(f64::INFINITY, f64::min);
             let Some(split) = &node.split else {
-                assert!(node.impurity == 0.0 || best.is_infinite(), "seed {seed} stopped early");
+                assert!(
+                    node.value.impurity == 0.0 || best.is_infinite(),
+                    "seed {seed} stopped early"
+                );
                 continue;
             };
             let ours: f64 =
@@ -109,7 +113,7 @@ fn each_split_is_the_best_and_of_the_earliest_column() {
 }
 
 /// The leaves and total cost of every subtree below a node.
-fn subtrees(tree: &Tree, id: NodeId, cost: &dyn Fn(NodeId) -> f64) -> Vec<(usize, f64)> {
+fn subtrees(tree: &Tree<Stats>, id: NodeId, cost: &dyn Fn(NodeId) -> f64) -> Vec<(usize, f64)> {
     let combined = tree[id].children().fold(vec![(0, 0.0)], |sums, child| {
         let own = subtrees(tree, child, cost);
         sums.iter()
@@ -138,9 +142,9 @@ fn alpha_keeps_the_smallest_best_subtree() {
         let options =
             table.options().max_leaves(14).split(["subset", "multiway"][seed as usize % 2]);
         let (loaded, grown) = training(&table.csv(), &options.clone().prune("none"));
-        let tree = grown.model.tree();
+        let tree = &counted(&grown.model);
         let all = subtrees(tree, NodeId::ROOT, &|id| {
-            tree[id].weight * tree[id].impurity / tree.nodes()[0].weight
+            tree[id].value.weight * tree[id].value.impurity / tree.nodes()[0].value.weight
         });
         for step in grown.pruning_table(&loaded, &options).unwrap() {
             assert_eq!(step.leaves, smallest_best(&all, step.alpha), "seed {seed}");
@@ -185,18 +189,19 @@ fn reduced_error_keeps_the_smallest_subtree_that_is_best_on_the_validation_rows(
         let pruned = model(&table.csv(), &options.prune("reduced_error"));
         assert_eq!(
             pruned.tree().leaves(),
-            smallest_best(&subtrees(grown.tree(), NodeId::ROOT, &wrong), 0.0),
+            smallest_best(&subtrees(&counted(&grown), NodeId::ROOT, &wrong), 0.0),
             "seed {seed}"
         );
     }
 }
 
 fn training_errors(model: &Model) -> f64 {
-    (1.0 - model.facts().score.value) * model.tree().nodes()[0].weight
+    (1.0 - model.facts().score.value) * counted(model).nodes()[0].value.weight
 }
 
 #[test]
 fn max_bytes_keeps_the_best_subtree_of_its_size() {
+    let mut cuts = 0;
     for seed in (1..40).filter(|seed| seed % 3 > 0) {
         let table = Random::new(seed, 80);
         let options = table
@@ -205,11 +210,25 @@ fn max_bytes_keeps_the_best_subtree_of_its_size() {
             .prune("none")
             .split(["subset", "multiway"][seed as usize % 2]);
         let grown = model(&table.csv(), &options);
-        let tree = grown.tree();
-        let all =
-            subtrees(tree, NodeId::ROOT, &|id| tree[id].weight - tree[id].majority().unwrap().1);
+        let tree = &counted(&grown);
+        let all = subtrees(tree, NodeId::ROOT, &|id| {
+            tree[id].value.weight - tree[id].value.majority().unwrap().1
+        });
         let bytes = (grown.table_bytes() * 2 / 3).max(8);
-        let cut = model(&table.csv(), &options.max_bytes(bytes));
+        let cut = model(&table.csv(), &options.clone().max_bytes(bytes));
+        // The budget is used: the next byte count that gives a larger tree is one that it needs.
+        let larger = (bytes..=grown.table_bytes())
+            .map(|bytes| model(&table.csv(), &options.clone().max_bytes(bytes)));
+        let larger = larger.into_iter().find(|larger| larger.tree().leaves() > cut.tree().leaves());
+        assert!(larger.is_none_or(|larger| larger.table_bytes() > bytes), "seed {seed}");
+        let root = tree.nodes()[0].value.loss();
+        let stump = model(&table.csv(), &options.clone().max_depth(1));
+        assert!(
+            stump.table_bytes() > bytes
+                || training_errors(&cut) <= training_errors(&stump).min(root) + 1e-9,
+            "seed {seed}"
+        );
+        cuts += usize::from(cut.tree().leaves() > 3);
         let least = all
             .iter()
             .filter(|subtree| subtree.0 <= cut.tree().leaves())
@@ -220,6 +239,7 @@ fn max_bytes_keeps_the_best_subtree_of_its_size() {
             "seed {seed}"
         );
     }
+    assert!(cuts > 15, "{cuts}");
 }
 
 #[test]
@@ -243,11 +263,11 @@ fn the_search_keeps_its_budgets_and_beats_the_greedy_tree() {
         let table = Random::new(seed, 150);
         let options = table.options().prune("none").max_leaves(7).max_depth(4).min_leaf(3);
         let optimized = model(&table.csv(), &options.clone().optimize(true).effort(0.5));
-        let tree = optimized.tree();
+        let tree = &counted(&optimized);
         assert!(
             tree.leaves() <= 7
                 && tree.depth() <= 4
-                && tree.nodes().iter().all(|node| node.weight >= 3.0),
+                && tree.nodes().iter().all(|node| node.value.weight >= 3.0),
             "seed {seed}"
         );
         greedy += model(&table.csv(), &options).facts().score.value;

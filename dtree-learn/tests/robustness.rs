@@ -64,9 +64,24 @@ fn a_model_says_what_is_wrong_with_it() {
     assert!(refusal(&text[..text.len() / 2]).contains("cut short"));
     assert!(refusal(&text.replace("2.45", "2.46")).contains("was edited"));
     assert!(refusal(&text.replace("\"missing\": 1", "\"missing\": 2")).contains("`missing` entry"));
-    assert!(refusal(&text.replace("\"version\": 1", "\"version\": 2")).contains("upgrade dtree"));
+    assert!(refusal(&text.replace("\"version\": 2", "\"version\": 3")).contains("upgrade dtree"));
     assert!(refusal("a,b\n1,2\n").contains("not a dtree model"));
     assert!(Model::from_json(&text.replace('\n', "\r\n")).is_ok());
+}
+
+#[test]
+fn a_json_tool_may_lay_a_model_out_anew_but_not_change_a_label() {
+    let text = model(&lines("city,y / New York,a / Rome,b"), &unpruned()).to_json();
+    assert!(
+        Model::from_json(&text.replace("New York", "NewYork"))
+            .unwrap_err()
+            .to_string()
+            .contains("was edited")
+    );
+    for text in [text.as_str(), include_str!("models/penguins-1.json")] {
+        let respelled = text.replace("\"alpha\": 0.0", "\"alpha\":\n0").replace("],[", "],\n [");
+        assert_eq!(Model::from_json(&respelled).unwrap(), Model::from_json(text).unwrap());
+    }
 }
 
 /// These files never change: every later release must open them whole.

@@ -3,13 +3,13 @@
 mod support;
 
 use dtree_learn::{Algo, Options};
-use support::{model, shipped, training, unpruned};
+use support::{counted, model, shipped, training, unpruned};
 
 #[test]
 fn the_loan_table_has_li_hangs_figures() {
     let (table, training) = training(&shipped("loans"), &Options::new().algo(Algo::Id3));
     let root = &training.trace(&table)[0].features;
-    assert_eq!(format!("{:.3}", training.model.tree().nodes()[0].impurity), "0.971");
+    assert_eq!(format!("{:.3}", counted(&training.model).nodes()[0].value.impurity), "0.971");
     let figures: Vec<_> = root
         .iter()
         .map(|offer| format!("{:.3} {:.3}", offer.gain, offer.gain / offer.split_info))

@@ -1,12 +1,11 @@
 //! From the macro's tokens to options, remembering where each one stands.
 
-use dtree_learn::options::{SPECS, Value};
-use dtree_learn::{Error, Options};
-use litrs::Literal;
-use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
-
-/// Where a mistake is, and what.
-pub(crate) type Mistake = (Span, String);
+use dtree_model::Error;
+use dtree_options::{Options, SPECS, Value};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Ident, Lit, Token, token};
 
 struct Argument {
     name: String,
@@ -15,16 +14,30 @@ struct Argument {
     value_span: Span,
 }
 
+/// Why the arguments could not be read.
+pub(crate) enum Mistake {
+    Syntax(syn::Error),
+    /// A literal that rustc has refused already.
+    Reported,
+}
+
 pub(crate) struct Arguments(Vec<Argument>);
 
 impl Arguments {
     /// The arguments that are well formed, and the first mistake among the others.
     pub(crate) fn parse(tokens: TokenStream) -> (Self, Option<Mistake>) {
         let (mut arguments, mut mistake) = (Vec::new(), None);
-        for item in items(tokens) {
-            match argument(&item) {
+        let tokens = Vec::from_iter(tokens);
+        // Each is parsed alone, so that a mistake in one still leaves the module its name.
+        let is_comma =
+            |token: &TokenTree| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ',');
+        for item in tokens.split(is_comma).filter(|item| !item.is_empty()) {
+            match argument.parse2(item.iter().cloned().collect()) {
                 Ok(argument) => arguments.push(argument),
-                Err(found) => mistake = mistake.or(Some(found)),
+                Err(_) if item.iter().any(is_refused) => {
+                    _ = mistake.get_or_insert(Mistake::Reported)
+                }
+                Err(error) => _ = mistake.get_or_insert(Mistake::Syntax(error)),
             }
         }
         (Self(arguments), mistake)
@@ -55,101 +68,94 @@ impl Arguments {
     }
 }
 
-/// The tokens between commas, without the invisible groups that `macro_rules!` passes on.
-fn items(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
-        let open = |token| match token {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                flatten(group.stream())
-            }
-            token => vec![token],
-        };
-        tokens.into_iter().flat_map(open).collect()
+/// As `"data\iris.csv"` is, for its `\i`.
+fn is_refused(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Literal(literal) => matches!(Lit::new(literal.clone()), Lit::Verbatim(_)),
+        TokenTree::Group(group) => group.stream().into_iter().any(|token| is_refused(&token)),
+        _ => false,
     }
-    flatten(tokens)
-        .split(|token| is(token, ','))
-        .filter(|item| !item.is_empty())
-        .map(<[_]>::to_vec)
-        .collect()
 }
 
-fn is(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if *punct == mark)
-}
-
-fn argument(item: &[TokenTree]) -> Result<Argument, Mistake> {
-    match item {
-        [TokenTree::Ident(name), equals, tokens @ ..] if is(equals, '=') && !tokens.is_empty() => {
-            Ok(Argument {
-                name: name.to_string(),
-                value: value(tokens)?,
-                name_span: name.span(),
-                value_span: tokens[0].span(),
-            })
-        }
+fn argument(input: ParseStream) -> syn::Result<Argument> {
+    let expected = input.error("expected `option = value`, as in `file = \"data.csv\"`");
+    let name =
+        input.call(Ident::parse_any).and_then(|name| input.parse::<Token![=]>().map(|_| name));
+    let name = name.map_err(|_| expected.clone())?;
+    let value_span = input.cursor().token_tree().map_or(name.span(), |(token, _)| token.span());
+    let value = match input.fork().parse::<TokenStream>()?.to_string().trim() {
         // What a forwarded `$vis:vis` leaves of a private item's.
-        [TokenTree::Ident(name), equals] if is(equals, '=') && name.to_string() == "vis" => {
-            Ok(Argument {
-                name: name.to_string(),
-                value: "".into(),
-                name_span: name.span(),
-                value_span: name.span(),
-            })
-        }
-        _ => Err((item[0].span(), "expected `option = value`, as in `file = \"data.csv\"`".into())),
+        "" if name == "vis" => input.parse::<TokenStream>().map(|_| "".into())?,
+        "" => return Err(expected),
+        _ => value(input)?,
+    };
+    if input.peek(Ident) && input.peek2(Token![=]) {
+        return Err(input.error("expected a comma before this option"));
     }
+    if !input.is_empty() {
+        return Err(no_expressions(value_span));
+    }
+    Ok(Argument { name: name.to_string(), value, name_span: name.span(), value_span })
 }
 
-fn value(tokens: &[TokenTree]) -> Result<Value, Mistake> {
-    use TokenTree::{Group, Ident};
-    match tokens {
-        [TokenTree::Literal(literal)] => Ok(match Literal::from(literal) {
-            Literal::String(text) => Value::Text(text.value().into()),
-            Literal::Char(mark) => mark.value().into(),
-            Literal::Integer(number) => Value::Bare(
-                number
-                    .value::<u128>()
-                    .map_or_else(|| literal.to_string(), |number| number.to_string()),
-            ),
-            Literal::Float(number) => Value::Bare(number.number_part().replace('_', "")),
-            _ => Value::Bare(literal.to_string()),
-        }),
-        [minus, number] if is(minus, '-') => Ok(Value::Bare(format!("-{number}"))),
-        [Ident(word)] if *word.to_string() == *"true" || *word.to_string() == *"false" => {
-            Ok(Value::Bare(word.to_string()))
-        }
-        [Ident(word)] => Ok(Value::Text(word.to_string().trim_start_matches("r#").into())),
-        [Ident(outer), open, Ident(inner), close] if is(open, '<') && is(close, '>') => {
-            Ok(Value::Text(format!("{outer}<{inner}>")))
-        }
-        [Ident(public), Group(scope)] if public.to_string() == "pub" => {
-            Ok(Value::Text(format!("pub{scope}")))
-        }
-        [Group(group)] => items(group.stream()).iter().map(|item| entry(item)).collect(),
-        _ => {
-            let message = match tokens.iter().position(|token| is(token, '=')) {
-                Some(equals @ 2..) => {
-                    return Err((
-                        tokens[equals - 1].span(),
-                        "expected a comma before this option".into(),
-                    ));
-                }
-                _ => {
-                    "expected a literal, a `[list]` or a `{ name: value }` map; the macro cannot evaluate expressions"
-                }
-            };
-            Err((tokens[0].span(), message.into()))
-        }
+fn no_expressions(span: Span) -> syn::Error {
+    syn::Error::new(
+        span,
+        "expected a literal, a `[list]` or a `{ name: value }` map; the macro cannot evaluate expressions",
+    )
+}
+
+fn value(input: ParseStream) -> syn::Result<Value> {
+    let (span, content);
+    span = input.span();
+    if input.peek(Lit) {
+        return Ok(match input.parse()? {
+            Lit::Str(text) => text.value().into(),
+            Lit::Char(mark) => mark.value().into(),
+            Lit::Int(number) => Value::Bare(number.base10_digits().into()),
+            Lit::Float(number) => Value::Bare(number.base10_digits().into()),
+            Lit::Bool(truth) => truth.value.into(),
+            _ => return Err(no_expressions(span)),
+        });
     }
+    if input.peek(token::Bracket) {
+        syn::bracketed!(content in input);
+    } else if input.peek(token::Brace) {
+        syn::braced!(content in input);
+    } else if input.peek(token::Paren) {
+        syn::parenthesized!(content in input);
+    } else {
+        return word(input).map(Value::Text).map_err(|_| no_expressions(span));
+    }
+    Ok(content.parse_terminated(entry, Token![,])?.into_iter().collect())
+}
+
+/// A name without quotes, `Option<name>` or `pub(name)`.
+fn word(input: ParseStream) -> syn::Result<String> {
+    let name = input.call(Ident::parse_any)?.unraw().to_string();
+    if input.peek(Token![<]) {
+        let (_, inner, _) =
+            (input.parse::<Token![<]>()?, word(input)?, input.parse::<Token![>]>()?);
+        return Ok(format!("{name}<{inner}>"));
+    }
+    if name == "pub" && input.peek(token::Paren) {
+        let scope;
+        syn::parenthesized!(scope in input);
+        return Ok(format!("pub({})", word(&scope)?));
+    }
+    Ok(name)
 }
 
 /// An item of a list, or a `name: value` of a map.
-fn entry(tokens: &[TokenTree]) -> Result<Value, Mistake> {
-    match tokens.iter().position(|token| is(token, ':') || is(token, '=')) {
-        Some(mark) if mark > 0 && mark + 1 < tokens.len() => match value(&tokens[..mark])? {
-            Value::Bare(name) | Value::Text(name) => Ok((name, value(&tokens[mark + 1..])?).into()),
-            _ => Err((tokens[0].span(), "expected a name or a string".into())),
-        },
-        _ => value(tokens),
+fn entry(input: ParseStream) -> syn::Result<Value> {
+    let (span, first) = (input.span(), value(input)?);
+    if input.parse::<Option<Token![:]>>()?.is_none()
+        && input.parse::<Option<Token![=]>>()?.is_none()
+    {
+        return Ok(first);
+    }
+    match first {
+        Value::Bare(name) | Value::Text(name) => Ok((name, value(input)?).into()),
+        _ => Err(syn::Error::new(span, "expected a name or a string")),
     }
 }

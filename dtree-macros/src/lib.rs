@@ -7,38 +7,39 @@ mod output;
 use std::path::PathBuf;
 
 use dtree_build::{Host, Module, module_name};
-use dtree_learn::{Error, Options};
-use proc_macro::TokenStream;
+use dtree_model::Result;
+use dtree_options::Options;
+use proc_macro2::TokenStream;
 
-use arguments::Arguments;
+use arguments::{Arguments, Mistake};
 
 /// Takes the path of the `dtree` crate, and then the user's arguments.
 #[doc(hidden)]
 #[proc_macro]
-pub fn expand(input: TokenStream) -> TokenStream {
-    let mut input = input.into_iter();
+pub fn expand(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let mut input = TokenStream::from(input).into_iter();
     let facade = TokenStream::from_iter(input.next());
     let (arguments, mistake) = Arguments::parse(input.collect());
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
     let options = arguments.options().relative_to(package);
-    let (span, message) = match mistake {
-        Some(mistake) => mistake,
-        None => match compile(&options, facade, &arguments) {
-            Ok(tokens) => return tokens,
-            Err(error) => (arguments.blame(&error), error.to_string()),
+    let error = match mistake {
+        Some(Mistake::Syntax(error)) => error,
+        Some(Mistake::Reported) => {
+            return output::nothing(intended_name(&options).as_deref()).into();
+        }
+        None => match compile(&options, &facade, &arguments) {
+            Ok(tokens) => return tokens.into(),
+            Err(error) => syn::Error::new(arguments.blame(&error), error),
         },
     };
-    output::failure(span, &message, intended_name(&options).as_deref())
+    output::failure(&error, intended_name(&options).as_deref()).into()
 }
 
-fn compile(
-    options: &Options,
-    facade: TokenStream,
-    arguments: &Arguments,
-) -> Result<TokenStream, Error> {
+fn compile(options: &Options, facade: &TokenStream, arguments: &Arguments) -> Result<TokenStream> {
     let settings = options.check()?;
-    let module = cache::get_or_make(options, &settings, || Module::compile(options, Host::Macro))?;
-    output::success(&module, facade, &settings, arguments.source_span())
+    let watches = settings.inputs().map(output::watch).collect::<Result<TokenStream>>()?;
+    let entry = cache::get_or_make(options, &settings, || Module::compile(options, Host::Macro))?;
+    Ok(output::success(&entry, facade, &watches, arguments.source_span()))
 }
 
 /// The module's name, whatever is wrong with the other options.
@@ -49,8 +50,6 @@ fn intended_name(options: &Options) -> Option<String> {
             .find(|(name, _)| *name == option)
             .map(|(name, value)| Options::new().with(name, value.clone()))
     };
-    let naming = only("name")
-        .unwrap_or_default()
-        .or(&only("file").or_else(|| only("model")).unwrap_or_else(|| Options::new().file("_")));
-    module_name(&naming.check().ok()?).ok()
+    let source = only("file").or_else(|| only("model")).unwrap_or_else(|| Options::new().file("_"));
+    module_name(&only("name").unwrap_or_default().or(&source).check().ok()?, Host::Macro).ok()
 }

@@ -1,63 +1,85 @@
 //! The tokens that the macro returns.
 
-use dtree_build::Module;
-use dtree_learn::Error;
-use dtree_learn::options::Settings;
-use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
+use std::io::Write;
+use std::path::Path;
 
-fn tokens(source: &str) -> TokenStream {
-    source.parse().expect("generated source is made of Rust tokens")
-}
+use dtree_model::{Error, ErrorKind, Result, files};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
 
-fn at(span: Span, tokens: TokenStream) -> TokenStream {
-    let respan = |mut token: TokenTree| {
-        if let TokenTree::Group(group) = &token {
-            token = Group::new(group.delimiter(), at(span, group.stream())).into();
-        }
-        token.set_span(span);
-        token
-    };
-    tokens.into_iter().map(respan).collect()
+use crate::cache::Entry;
+
+/// rustc numbers the bytes of all a crate's files, watched ones included, with 32 bits.
+const MOST_WATCHED_BYTES: u64 = (4 << 30) - (256 << 20);
+
+/// An item that makes Cargo build again when the file changes.
+pub(crate) fn watch(path: &Path) -> Result<TokenStream> {
+    if path.metadata().is_ok_and(|metadata| metadata.len() > MOST_WATCHED_BYTES) {
+        let name = files::name(path);
+        return Err(Error::limit(format!(
+            "{name} is over the macro's limit of 3.75 GiB; train on it in build.rs, with `dtree-build`"
+        )));
+    }
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let path = path.to_str().ok_or_else(|| {
+        Error::of_kind(ErrorKind::Io, "Cargo cannot watch a file whose path is not Unicode")
+    })?;
+    // Within an unused function, the bytes are not kept.
+    Ok(quote!(
+        const _: () = {
+            fn _watch() {
+                let _ = ::core::include_bytes!(#path);
+            }
+        };
+    ))
 }
 
 pub(crate) fn success(
-    module: &Module,
-    facade: TokenStream,
-    settings: &Settings,
+    entry: &Entry,
+    facade: &TokenStream,
+    watches: &TokenStream,
     source: Span,
-) -> Result<TokenStream, Error> {
-    let mut item: Vec<_> = tokens(&module.source).into_iter().collect();
-    let mut body = TokenStream::from_iter([tokens("use"), facade, tokens("::runtime as rt;")]);
-    if let Some(TokenTree::Group(generated)) = item.pop() {
-        body.extend([generated.stream()]);
+) -> TokenStream {
+    for note in &entry.notes {
+        // Standard error reaches the user, and is no lint that `deny(warnings)` would stop at.
+        let _ = writeln!(std::io::stderr(), "note: dtree, mod {}: {note}", entry.name);
     }
-    for input in settings.inputs() {
-        let path = std::path::absolute(input).unwrap_or_else(|_| input.into());
-        let path = path
-            .to_str()
-            .ok_or_else(|| Error::new("Cargo cannot watch a file whose path is not Unicode"))?;
-        // Cargo watches what `include_bytes!` names. Within an unused function, the bytes are not kept.
-        body.extend([tokens(&format!(
-            "const _: () = {{ fn _watch() {{ let _ = ::core::include_bytes!({path:?}); }} }};"
-        ))]);
+    // A deprecated item is the only warning that a stable macro can give.
+    let warnings = entry.warnings.iter().map(|warning| {
+        quote_spanned!(source=> const _: () = { #[deprecated = #warning] const WARNING: () = (); WARNING };)
+    });
+    // The compiler's own lexer is the fast one.
+    let item: proc_macro::TokenStream =
+        entry.source.parse().expect("generated source is made of tokens");
+    let mut head = Vec::from_iter(TokenStream::from(item));
+    let Some(TokenTree::Group(body)) = head.pop() else {
+        unreachable!("a module ends with its body")
+    };
+    let body = body.stream();
+    quote! {
+        #(#head)* {
+            use #facade::runtime as rt;
+            #body
+            #watches
+            #(#warnings)*
+        }
     }
-    for warning in &module.warnings {
-        // A deprecated item is the only warning that a stable macro can give.
-        let source_code = format!(
-            "const _: () = {{ #[deprecated = {warning:?}] const WARNING: () = (); WARNING }};"
-        );
-        body.extend([at(source, tokens(&source_code))]);
-    }
-    item.push(Group::new(Delimiter::Brace, body).into());
-    Ok(item.into_iter().collect())
 }
 
 /// The error stands in the module. rustc then says nothing of the names that are missing from it.
-pub(crate) fn failure(span: Span, message: &str, module: Option<&str>) -> TokenStream {
-    let error = at(span, tokens(&format!("compile_error! {{ {message:?} }}")));
-    let Some(name) = module else { return error };
-    TokenStream::from_iter([
-        tokens(&format!("pub mod {name}")),
-        TokenTree::from(Group::new(Delimiter::Brace, error)).into(),
-    ])
+pub(crate) fn failure(error: &syn::Error, module: Option<&str>) -> TokenStream {
+    let message = error.to_string();
+    within(module, quote_spanned!(error.span()=> compile_error! { #message }))
+}
+
+/// For a mistake that rustc has reported itself.
+pub(crate) fn nothing(module: Option<&str>) -> TokenStream {
+    within(module, quote!())
+}
+
+fn within(module: Option<&str>, body: TokenStream) -> TokenStream {
+    match module.map(|name| format_ident!("{name}")) {
+        Some(name) => quote!(pub mod #name { #body }),
+        None => body,
+    }
 }

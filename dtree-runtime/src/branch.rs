@@ -83,13 +83,13 @@ macro_rules! comparisons {
 comparisons!(bits32, at_most, above, is_nan: f32, u32, i32, HARDWARE_F32);
 comparisons!(bits64, at_most64, above64, is_nan64: f64, u64, i64, HARDWARE_F64);
 
-/// `if test { yes } else { no }` without a branch, for a test that is hard to guess.
+/// `if test { yes } else { no }` without a branch, for a test that is hard to predict.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! either {
+macro_rules! select {
     ($test:expr, $yes:expr, $no:expr $(,)?) => {
-        $crate::branch::select($test, $yes, $no)
+        $crate::branch::pick($test, $yes, $no)
     };
 }
 
@@ -97,15 +97,14 @@ macro_rules! either {
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! either {
+macro_rules! select {
     ($test:expr, $yes:expr, $no:expr $(,)?) => {
         if $test { $yes } else { $no }
     };
 }
-pub use either;
 
 /// Indexing, because a compiler may turn any plainer choice back into a branch.
 #[inline(always)]
-pub const fn select<T: Copy>(test: bool, yes: T, no: T) -> T {
+pub const fn pick<T: Copy>(test: bool, yes: T, no: T) -> T {
     [no, yes][test as usize]
 }

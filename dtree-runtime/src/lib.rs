@@ -19,6 +19,12 @@ pub mod shares;
 pub mod table;
 mod traits;
 
+/// Generated code finds the runtime as `runtime` within whichever crate it is told of.
+#[doc(hidden)]
+pub mod runtime {
+    pub use crate::*;
+}
+
 #[doc(hidden)]
 pub use explain::Paths;
 pub use explain::{Explanation, Step};

@@ -3,9 +3,9 @@ use std::path::Path;
 
 use clap::ArgMatches;
 use dtree_learn::evaluate::{Scores, cross_validate};
-use dtree_learn::options::Group;
-use dtree_learn::text::{counted, printable, rounded};
 use dtree_learn::{Model, Options, Score, ScoredOn, Source, train_with_progress};
+use dtree_model::text::{counted, printable, rounded};
+use dtree_options::Group;
 use serde_json::json;
 
 use crate::views::reports;
@@ -40,6 +40,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     let (metric, value) = scores.headline();
     Ok(options
         .check()?
+        .training
         .min_score
         .map_or(Ok(()), |least| Score { metric, value, scored_on }.require(least))?)
 }
@@ -47,23 +48,27 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
 fn evaluate(matches: &ArgMatches) -> Result<(Options, Evaluation), Failure> {
     if let Some(path) = arguments::path(matches, "model") {
         let options = arguments::options(Options::new(), matches)?;
-        // What is left would be for training, and the check says so.
-        let rest =
-            options.clone().only(&[Group::Data, Group::Growth, Group::Pruning, Group::Search]);
-        rest.without("weight").model(path).check().map_err(Failure::Usage)?;
+        let why = "does not apply to a saved model, which is already trained";
+        options
+            .permit(&[Group::Format], &["weight", "min_score", "allow"], why)
+            .map_err(Failure::Usage)?;
         let evaluation =
             held_out(&Model::load(path)?, arguments::operand(matches, "FILE"), &options)?;
         return Ok((options, evaluation));
     }
-    let (options, table) = super::read_table(matches, Options::new(), None)?;
-    super::mention_omissions(&table);
+    let options = arguments::training_options(Options::new(), matches)?;
+    let table = super::read_table(&options)?;
     let recipe = options.clone().without("min_score");
-    let evaluation = if let Some(test) = arguments::path(matches, "test") {
+    let evaluation = if let Some(test) =
+        arguments::path(matches, "test").or(options.check()?.training.validation.as_deref())
+    {
         let training = progress::showing("training", |progress| {
             train_with_progress(&table, &recipe, progress)
         })?;
-        held_out(&training.model, test, &options)?
+        crate::failure::mention(&training.diagnostics);
+        held_out(&training.model, test, &options.clone().only(&[Group::Data, Group::Training]))?
     } else {
+        super::mention_unless_allowed(table.diagnostics(), &options)?;
         let found = progress::showing("cross-validating", |progress| {
             cross_validate(&table, &recipe, progress)
         })?;
@@ -81,7 +86,7 @@ fn evaluate(matches: &ArgMatches) -> Result<(Options, Evaluation), Failure> {
 
 fn held_out(model: &Model, path: &Path, options: &Options) -> Result<Evaluation, Failure> {
     let table = model.read_labelled(Source::File(path), options)?;
-    super::mention_omissions(&table);
+    super::mention_unless_allowed(table.diagnostics(), options)?;
     let origin = format!("the rows of {}", printable(&path.to_string_lossy()));
     Ok(Evaluation {
         scores: model.score(&table)?,

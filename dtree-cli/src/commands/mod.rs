@@ -6,68 +6,58 @@ pub(crate) mod show;
 pub(crate) mod sizes;
 pub(crate) mod train;
 
+use std::io::Write;
 use std::path::Path;
 
-use clap::ArgMatches;
-use dtree_learn::text::{counted, printable};
-use dtree_learn::{Error, Oddities, Options, Table};
+use dtree_learn::{Diagnostic, Options, Table};
+use dtree_model::files;
+use dtree_model::text::printable;
+use same_file::Handle;
 
-use crate::failure::say;
-use crate::{Failure, arguments, progress};
+use crate::failure::mention;
+use crate::{Failure, progress};
 
-/// The options of a subcommand that trains, and their table. `output` is a file that it will write.
-fn read_table(
-    matches: &ArgMatches,
-    start: Options,
+/// Refuses, before any long job, a file that cannot be written or that the job reads.
+fn check_output<'a>(
     output: Option<&Path>,
-) -> Result<(Options, Table), Failure> {
-    let options = arguments::options(start.file(arguments::operand(matches, "FILE")), matches)?;
-    if let Some(Ok(output)) = output.map(Path::canonicalize)
-        && options
-            .check()?
-            .inputs()
-            .any(|input| input.canonicalize().is_ok_and(|input| input == output))
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<(), Failure> {
+    let Some(output) = output else { return Ok(()) };
+    if output.is_file()
+        && inputs
+            .into_iter()
+            .any(|input| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false))
     {
-        let why = format!(
-            "{} is an input, and would be overwritten; name another file",
-            printable(&output.to_string_lossy())
-        );
-        return Err(Failure::Usage(Error::new(why)));
+        let name = printable(&output.to_string_lossy()).into_owned();
+        return Err(Failure::usage(format!(
+            "{name} is an input, and would be overwritten; name another file"
+        )));
     }
-    let table = progress::showing("reading", |_| Table::read(&options))?;
-    table.remarks().iter().for_each(|remark| say("note", remark));
-    Ok((options, table))
+    Ok(if is_standard_output(output) { Ok(()) } else { files::check_writable(output) }?)
 }
 
-/// Says on standard error what was left out of a table, for subcommands without a summary.
-fn mention_omissions(table: &Table) {
-    table.notes().iter().for_each(|note| say("note", note));
-    if table.unlabelled() > 0 {
-        say(
-            "note",
-            &format!("skipped {} without a target", counted(table.unlabelled(), "row", "rows")),
-        );
-    }
-    mention_oddities(table.rows().oddities());
+fn is_standard_output(path: &Path) -> bool {
+    path.is_file()
+        && Handle::stdout()
+            .ok()
+            .is_some_and(|out| Handle::from_path(path).is_ok_and(|file| file == out))
 }
 
-fn mention_oddities(oddities: &Oddities) {
-    if let Some(first) = &oddities.first_unseen {
-        let cells = counted(oddities.unseen, "cell", "cells");
-        say(
-            "note",
-            &format!(
-                "{cells} held a category that training never saw, and counted as missing, such as {first}"
-            ),
-        );
+/// Standard output's own file is written through it, or the two would overwrite each other.
+fn write_output(path: &Path, contents: &str, out: &mut dyn Write) -> Result<(), Failure> {
+    match is_standard_output(path) {
+        true => Ok(out.write_all(contents.as_bytes())?),
+        false => Ok(files::write_atomically(path, contents)?),
     }
-    if oddities.skipped > 0 {
-        say(
-            "note",
-            &format!(
-                "skipped {}",
-                counted(oddities.skipped, "empty or ragged row", "empty or ragged rows")
-            ),
-        );
-    }
+}
+
+fn read_table(options: &Options) -> Result<Table, Failure> {
+    Ok(progress::showing("reading", |_| Table::read(options))?)
+}
+
+/// Says those that `allow` does not accept.
+fn mention_unless_allowed(diagnostics: &[Diagnostic], options: &Options) -> Result<(), Failure> {
+    let settings = options.check()?;
+    mention(diagnostics.iter().filter(|each| settings.reports(each)));
+    Ok(())
 }

@@ -1,9 +1,9 @@
 use std::io::{self, IsTerminal, Write};
 
 use clap::ArgMatches;
-use dtree_learn::text::printable;
 use dtree_learn::tree::NodeId;
-use dtree_learn::{Error, Model, Oddities, Options, Source};
+use dtree_learn::{Error, Model, Options, Source};
+use dtree_model::text::printable;
 
 use crate::{Failure, arguments};
 
@@ -12,9 +12,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     let model = Model::load(arguments::operand(matches, "MODEL"))?;
     let (schema, with_shares) = (model.schema(), matches.get_flag("proba"));
     if with_shares && schema.classes.is_empty() {
-        return Err(Failure::Usage(Error::new(
-            "`--proba` needs classes, and this model is a regression",
-        )));
+        return Err(Failure::usage("`--proba` needs classes, and this model is a regression"));
     }
     let classes = (0..schema.classes.len())
         .filter(|_| with_shares)
@@ -29,10 +27,9 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         )
     };
     let mut lines = vec![None; model.tree().nodes().len()];
-    let (mut oddities, mut written) = (Oddities::default(), Ok(()));
+    let mut written = Ok(());
     let read =
         model.read_rows(Source::File(arguments::operand(matches, "FILE")), &options, |rows| {
-            oddities.add(rows.oddities());
             written = out.write_all(&header.take().unwrap_or_default()).and_then(|()| {
                 (0..rows.len()).map(|row| model.route(rows, row)).try_for_each(|node| {
                     out.write_all(lines[node.0].get_or_insert_with(|| answer(node)))
@@ -41,16 +38,18 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
             if written.is_ok() { Ok(()) } else { Err(Error::new("the output is closed")) }
         });
     written?;
-    read?;
-    super::mention_oddities(&oddities);
+    crate::failure::mention(&read?);
     Ok(())
 }
 
 fn line(first: String, rest: impl Iterator<Item = String>) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer
-        .write_record([first].into_iter().chain(rest).map(inert))
-        .expect("writing to memory cannot fail");
+    let cells = [first].into_iter().chain(rest).map(inert).collect::<Vec<_>>();
+    // Some spreadsheets part cells at these too, and would run what follows as a formula.
+    let has_other_delimiter = cells.iter().any(|cell| cell.contains([';', '\t']));
+    let style =
+        if has_other_delimiter { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
+    let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(Vec::new());
+    writer.write_record(cells).expect("writing to memory cannot fail");
     writer.into_inner().expect("writing to memory cannot fail")
 }
 

@@ -2,7 +2,7 @@ use std::io::Write;
 
 use clap::ArgMatches;
 use dtree_build::{Host, Module};
-use dtree_learn::{Error, Model, Options};
+use dtree_learn::{Model, Options};
 
 use crate::views::{dot, rules, svg};
 use crate::{Failure, arguments};
@@ -20,9 +20,9 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         options.iter().nth(1).map(|(name, _)| name)
     };
     if let Some(flag) = misplaced {
-        return Err(Failure::Usage(Error::new(format!(
+        return Err(Failure::usage(format!(
             "`--{flag}` does not apply to `--format {format}`; remove it"
-        ))));
+        )));
     }
     let model = Model::load(path)?;
     let pictured = || depth.unwrap_or_else(|| model.tree().depth_within(PICTURED_ENDS));
@@ -33,8 +33,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         "rust" => write!(
             out,
             "{}",
-            Module::of_model(&model, &options.check()?, Host::File { runtime: Host::RUNTIME })?
-                .source
+            Module::of_model(&model, &options.check()?, Host::File(Host::FACADE))?.source
         )?,
         _ => {
             model.lines(depth.unwrap_or(usize::MAX)).try_for_each(|line| writeln!(out, "{line}"))?

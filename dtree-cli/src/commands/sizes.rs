@@ -1,9 +1,9 @@
 use std::io::Write;
 
 use clap::ArgMatches;
+use dtree_learn::Options;
 use dtree_learn::evaluate::cross_validate;
-use dtree_learn::text::rounded;
-use dtree_learn::{Error, Options, write_atomically};
+use dtree_model::text::rounded;
 use serde_json::json;
 
 use crate::views::columns;
@@ -22,14 +22,9 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     } else {
         Options::new().max_leaves(most)
     };
-    let (options, table) = super::read_table(matches, budget, picture)?;
-    let settings = options.check()?;
-    if settings.min_score.is_some() {
-        return Err(Failure::Usage(Error::new(
-            "`--min-score` does not apply to `sizes`; remove it",
-        )));
-    }
-    super::mention_omissions(&table);
+    let options = arguments::training_options(budget, matches)?;
+    let (settings, table) = (options.check()?.training, super::read_table(&options)?);
+    super::mention_unless_allowed(table.diagnostics(), &options)?;
     let (most, recipe) = (settings.max_leaves.unwrap_or(most), options.without("max_leaves"));
     let (mut points, mut metric) = (Vec::<Point>::new(), String::new());
     for max_leaves in std::iter::successors(Some(2.min(most)), |&leaves| {
@@ -48,7 +43,9 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         metric = name.to_string();
         points.push(Point { max_leaves, leaves: found.leaves, bytes: found.table_bytes, score });
     }
-    picture.map(|path| write_atomically(path, &plot::draw(&points, &metric))).transpose()?;
+    picture
+        .map(|path| super::write_output(path, &plot::draw(&points, &metric), out))
+        .transpose()?;
     if matches.get_flag("json") {
         let sizes = points.iter().map(|point| json!({"max_leaves": point.max_leaves, "leaves": point.leaves, "table_bytes": point.bytes, "score": point.score}));
         return Ok(writeln!(

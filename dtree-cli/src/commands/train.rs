@@ -2,8 +2,9 @@ use std::io::Write;
 
 use clap::ArgMatches;
 use dtree_learn::schema::FieldType;
-use dtree_learn::text::{counted, printable, rounded};
+use dtree_learn::tree::NodeId;
 use dtree_learn::{Model, NodeTrace, PruningStep, ScoredOn, Training, train_with_progress};
+use dtree_model::text::{counted, printable, rounded};
 use serde_json::json;
 
 use crate::views::{columns, reports, trace};
@@ -15,18 +16,27 @@ const LISTED_CLASSES: usize = 8;
 
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let output = arguments::path(matches, "out");
-    let (options, table) = super::read_table(matches, dtree_learn::Options::new(), output)?;
+    let options = arguments::training_options(dtree_learn::Options::new(), matches)?;
+    // The pruning table is cross-validated, whatever the recipe.
+    let recipe = match options.check()?.training.check_chance() {
+        Err(_) if matches.get_flag("pruning-table") => {
+            options.clone().without("folds").without("seed")
+        }
+        checked => checked.map(|()| options.clone()).map_err(Failure::Usage)?,
+    };
+    super::check_output(output, options.check()?.inputs())?;
+    let table = super::read_table(&options)?;
     let training =
-        progress::showing("training", |progress| train_with_progress(&table, &options, progress))?;
+        progress::showing("training", |progress| train_with_progress(&table, &recipe, progress))?;
     let model = &training.model;
-    output.map(|path| model.save(path)).transpose()?;
-    training.warnings.iter().for_each(|warning| failure::say("warning", warning));
+    output.map(|path| super::write_output(path, &model.to_json(), out)).transpose()?;
+    failure::mention(&training.diagnostics);
     let traces = matches.get_flag("trace").then(|| training.trace(&table));
     let steps = matches
         .get_flag("pruning-table")
         .then(|| training.pruning_table(&table, &options))
         .transpose()?;
-    let call = format!("dtree::dtree!({});", options.without("threads"));
+    let call = format!("dtree::dtree!({});", recipe.without("threads"));
     if matches.get_flag("json") {
         return Ok(writeln!(
             out,
@@ -56,14 +66,10 @@ fn summary(model: &Model) -> String {
     let (schema, tree, facts) = (model.schema(), model.tree(), model.facts());
     let kind = match schema.classes.len() {
         0 => format!("regression, {}", schema.target.ty.name()),
-        1..=LISTED_CLASSES => reports::targets(model, &tree.nodes()[0]),
+        1..=LISTED_CLASSES => reports::targets(model, NodeId::ROOT),
         classes => format!("{classes} classes"),
     };
-    let alpha = if facts.alpha > 0.0 && !facts.recipe.contains("alpha") {
-        format!(" (alpha {})", rounded(facts.alpha))
-    } else {
-        String::new()
-    };
+
     let advice = if facts.score.scored_on == ScoredOn::Training {
         "; `dtree eval` scores it on unseen rows"
     } else {
@@ -72,7 +78,7 @@ fn summary(model: &Model) -> String {
     let tests = format!(
         "at most {}, {} on average",
         counted(tree.depth(), "test", "tests"),
-        rounded(tree.mean_tests())
+        rounded(model.mean_tests())
     );
     let lines = [
         (
@@ -83,7 +89,7 @@ fn summary(model: &Model) -> String {
                 counted(facts.rows, "row", "rows")
             ),
         ),
-        ("recipe", format!("{}{alpha}", facts.recipe)),
+        ("recipe", facts.recipe.clone()),
         (
             "tree",
             format!(
@@ -125,7 +131,7 @@ fn as_json(
         "recipe": facts.recipe,
         "leaves": tree.leaves(),
         "depth": tree.depth(),
-        "mean_tests": tree.mean_tests(),
+        "mean_tests": model.mean_tests(),
         "table_bytes": model.table_bytes(),
         "alpha": facts.alpha,
         "score": facts.score.value,
@@ -141,8 +147,9 @@ fn as_json(
     }
     if let Some(traces) = traces {
         let node = |trace: &NodeTrace| {
-            let offers = trace.features.iter().map(|offer| json!({"name": schema.features[offer.feature].name, "impurity": offer.impurity, "gain": offer.gain, "penalty": offer.penalty, "split_info": offer.split_info, "chosen": offer.chosen, "test": offer.condition.as_ref().map(|test| test.wording(schema))}));
-            json!({"rows": tree[trace.node].weight, "impurity": tree[trace.node].impurity, "features": offers.collect::<Vec<_>>()})
+            let offers = trace.features.iter().map(|offer| json!({"name": schema.features[offer.feature].name, "impurity": offer.impurity, "gain": offer.gain, "penalty": offer.penalty, "split_info": offer.split_info, "chosen": offer.chosen, "test": offer.condition.as_ref().map(|test| test.wording(schema).to_string())}));
+            let stats = model.stats(trace.node).cloned().unwrap_or_default();
+            json!({"rows": stats.weight, "impurity": stats.impurity, "features": offers.collect::<Vec<_>>()})
         };
         object["trace"] = traces.iter().map(node).collect();
     }

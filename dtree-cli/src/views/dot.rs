@@ -1,7 +1,6 @@
 //! The tree in Graphviz's language.
 
 use dtree_learn::Model;
-use dtree_learn::text::rounded;
 
 use super::palette::Palette;
 
@@ -10,39 +9,49 @@ fn escaped(text: &str) -> String {
     text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
+/// Graphviz fails on a string of over 16 KB, and on a very wide edge.
+fn label(text: &str) -> String {
+    const MOST_LINES: usize = 12;
+    super::svg::wrapped(text, 400.0, MOST_LINES)
+        .iter()
+        .map(|line| escaped(line))
+        .collect::<Vec<_>>()
+        .join("\\n")
+}
+
 pub(crate) fn draw(model: &Model, depth: usize) -> String {
     let (schema, palette) = (model.schema(), Palette::of(model));
     let mut dot = String::from(
         "digraph tree {\n  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=sans];\n  edge [fontname=sans];\n",
     );
-    for (index, branch) in
-        model.tree().outline(schema).iter().enumerate().filter(|(_, branch)| branch.depth <= depth)
+    for (index, branch) in model
+        .tree()
+        .narrowed_outline(schema)
+        .iter()
+        .enumerate()
+        .filter(|(_, branch)| branch.depth <= depth)
     {
-        let node = &model.tree()[branch.node];
-        dot += &match &node.split {
-            Some(split) if !branch.is_leaf && branch.depth < depth => {
-                format!(
-                    "  n{index} [label=\"{}\\n{} rows\"];\n",
-                    schema.features[split.feature].name,
-                    rounded(node.weight)
-                )
-            }
-            _ => {
-                let support =
-                    if branch.is_fallback { "no rows".into() } else { model.support(node) };
-                let (verdict, more) =
-                    (escaped(&model.verdict(node)), if branch.is_leaf { "" } else { "\\n…" });
-                format!(
-                    "  n{index} [label=\"{verdict}\\n{support}{more}\", fillcolor=\"{}\"];\n",
-                    palette.colour(node).tint()
-                )
-            }
+        let (title, detail, fill) = match &model.tree()[branch.node].split {
+            Some(split) if !branch.is_leaf && branch.depth < depth => (
+                schema.features[split.feature].name.clone(),
+                super::inner_detail(model, branch),
+                "white".into(),
+            ),
+            _ => (
+                model.verdict(branch.node),
+                super::end_detail(model, branch),
+                palette.fill(branch.node).to_string(),
+            ),
         };
+        dot += &format!(
+            "  n{index} [label=\"{}\\n{}\", fillcolor=\"{fill}\"];\n",
+            label(&title),
+            label(&detail)
+        );
         if let (Some(parent), Some(condition)) = (branch.parent, &branch.condition) {
-            dot += &format!(
-                "  n{parent} -> n{index} [label=\" {}\"];\n",
-                escaped(&condition.wording(schema))
-            );
+            let wording = condition.wording(schema);
+            let text = label(&format!("{} {}", wording.relation, wording.values));
+            dot += &format!("  n{parent} -> n{index} [label=\" {text}{}\"];\n", wording.ending());
         }
     }
     dot + "}\n"

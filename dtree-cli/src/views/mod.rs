@@ -7,7 +7,33 @@ pub(crate) mod rules;
 pub(crate) mod svg;
 pub(crate) mod trace;
 
+use dtree_learn::Model;
+use dtree_learn::tree::Branch;
+use dtree_model::text::{counted, printable};
 use unicode_width::UnicodeWidthStr;
+
+/// What a picture says below the feature that a node tests.
+fn inner_detail(model: &Model, branch: &Branch) -> String {
+    let mean =
+        model.schema().classes.is_empty().then(|| format!("mean {}", model.verdict(branch.node)));
+    model.size(branch).into_iter().chain(mean).collect::<Vec<_>>().join(", ")
+}
+
+/// What a picture says below the answer at a leaf, or where it is cut off.
+fn end_detail(model: &Model, branch: &Branch) -> String {
+    let (schema, tree) = (model.schema(), model.tree());
+    let probability = model.positive().filter(|_| schema.classes.len() == 2).map(|class| {
+        let label = svg::wrapped(&printable(&schema.class(class).to_string()), 90.0, 1).concat();
+        format!("p({label}) {:.2}", tree[branch.node].value.score(class))
+    });
+    let hidden = || counted(tree.subtree(branch.node).leaves(), "leaf", "leaves") + " not shown";
+    let parts = if branch.is_leaf {
+        [model.support(branch), None]
+    } else {
+        [model.size(branch), Some(hidden())]
+    };
+    probability.into_iter().chain(parts.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+}
 
 /// Rows as aligned columns. `alignments` has an `l` or `r` for each, and its last one repeats.
 pub(crate) fn columns(alignments: &str, rows: impl IntoIterator<Item = Vec<String>>) -> String {

@@ -1,7 +1,7 @@
 //! The colours of pictures.
 
 use dtree_learn::Model;
-use dtree_learn::tree::{Node, Outcome};
+use dtree_learn::tree::NodeId;
 
 /// Okabe and Ito's colours, which most colour-blind readers can tell apart, then further ones.
 const CLASSES: [u32; 14] = [
@@ -43,11 +43,6 @@ impl Colour {
         };
         Self(channel(16) | channel(8) | channel(0))
     }
-
-    /// Pale enough to write on.
-    pub(super) fn tint(self) -> Self {
-        self.towards(WHITE, 0.82)
-    }
 }
 
 impl std::fmt::Display for Colour {
@@ -58,35 +53,38 @@ impl std::fmt::Display for Colour {
 
 /// Colours a model's nodes by their answers.
 pub(super) struct Palette<'a> {
+    model: &'a Model,
     /// In a regression, the nodes with the lowest and the highest mean.
-    pub extremes: [&'a Node; 2],
-}
-
-fn mean(node: &Node) -> f64 {
-    if let Outcome::Mean(mean) = node.outcome { mean } else { 0.0 }
+    pub extremes: [NodeId; 2],
 }
 
 impl<'a> Palette<'a> {
     pub(super) fn of(model: &'a Model) -> Self {
-        let nodes = model.tree().nodes();
-        let widen = |[low, high]: [&'a Node; 2], node: &'a Node| {
-            [
-                if mean(node) < mean(low) { node } else { low },
-                if mean(node) > mean(high) { node } else { high },
-            ]
+        let by_mean = |a: &NodeId, b: &NodeId| {
+            model.tree()[*a].value.score(0).total_cmp(&model.tree()[*b].value.score(0))
         };
-        Self { extremes: nodes.iter().fold([&nodes[0]; 2], widen) }
+        let ends = [model.tree().ids().min_by(by_mean), model.tree().ids().max_by(by_mean)];
+        Self { model, extremes: ends.map(|id| id.unwrap_or(NodeId::ROOT)) }
     }
 
-    pub(super) fn level(&self, node: &Node) -> f64 {
-        let [low, high] = self.extremes.map(mean);
-        if high > low { (mean(node) - low) / (high - low) } else { 0.5 }
+    /// Where a node's mean lies between the extremes, from 0 to 1.
+    pub(super) fn level(&self, id: NodeId) -> f64 {
+        let [mean, low, high] =
+            [id, self.extremes[0], self.extremes[1]].map(|id| self.model.tree()[id].value.score(0));
+        if high > low { (mean - low) / (high - low) } else { 0.5 }
     }
 
-    pub(super) fn colour(&self, node: &Node) -> Colour {
-        node.majority().map_or_else(
-            || Colour::of_level(self.level(node)),
-            |(class, _)| Colour::of_class(class),
-        )
+    pub(super) fn colour(&self, id: NodeId) -> Colour {
+        self.model.class_at(id).map_or_else(|| Colour::of_level(self.level(id)), Colour::of_class)
+    }
+
+    /// Pale enough to write on. With two classes it is white at even odds, and deepens either way.
+    pub(super) fn fill(&self, id: NodeId) -> Colour {
+        let value = &self.model.tree()[id].value;
+        match self.model.schema().classes.len() {
+            2 => Colour::of_class(value.class(None))
+                .towards(WHITE, 1.0 - 0.4 * (value.score(0) - value.score(1)).abs()),
+            _ => self.colour(id).towards(WHITE, 0.82),
+        }
     }
 }

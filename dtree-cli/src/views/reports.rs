@@ -1,9 +1,9 @@
 //! Tables about a training or a score.
 
 use dtree_learn::evaluate::{Confusion, Scores};
-use dtree_learn::text::{printable, rounded};
-use dtree_learn::tree::Node;
+use dtree_learn::tree::{NodeId, Stats};
 use dtree_learn::{Candidate, Model, PruningStep};
+use dtree_model::text::{printable, rounded};
 
 use super::columns;
 
@@ -27,7 +27,7 @@ fn error_name(model: &Model) -> &'static str {
 }
 
 /// A node's rows by class, or their mean.
-pub(crate) fn targets(model: &Model, node: &Node) -> String {
+pub(crate) fn targets(model: &Model, node: NodeId) -> String {
     let count = |&(class, weight): &(u32, f64)| {
         format!(
             "{} {}",
@@ -35,7 +35,7 @@ pub(crate) fn targets(model: &Model, node: &Node) -> String {
             rounded(weight)
         )
     };
-    match node.classes() {
+    match model.stats(node).map_or(&[][..], Stats::classes) {
         [] => format!("mean {}", model.verdict(node)),
         classes => classes.iter().map(count).collect::<Vec<_>>().join(", "),
     }
@@ -62,7 +62,8 @@ pub(crate) fn features(model: &Model) -> String {
     table("llrl", &["feature", "type", "importance"], rows) + &more
 }
 
-/// The shortest number from `alpha` up that is below `next`, so that it gives the same tree.
+/// The shortest number from `alpha` up that is below `next`, so that it gives the same tree. It
+/// serves for leaf costs too.
 fn alpha_within(alpha: f64, next: f64) -> String {
     let rounded_up = |digits: usize| {
         let read = |value: f64| format!("{value:.digits$e}").parse().unwrap_or(value);
@@ -78,9 +79,10 @@ fn alpha_within(alpha: f64, next: f64) -> String {
 
 pub(crate) fn pruning(model: &Model, steps: &[PruningStep]) -> String {
     let row = |(index, step): (usize, &PruningStep)| {
-        let alpha =
-            alpha_within(step.alpha, steps.get(index + 1).map_or(f64::INFINITY, |next| next.alpha));
-        let leaf_cost = rounded(step.alpha * model.tree().nodes()[0].weight);
+        let next = steps.get(index + 1).map_or(f64::INFINITY, |next| next.alpha);
+        let rows = model.stats(NodeId::ROOT).map_or(1.0, |root| root.weight);
+        let (alpha, leaf_cost) =
+            (alpha_within(step.alpha, next), alpha_within(step.alpha * rows, next * rows));
         vec![
             alpha,
             leaf_cost,

@@ -6,41 +6,30 @@ use dtree_learn::Model;
 use dtree_learn::tree::Condition;
 
 pub(crate) fn write(model: &Model, depth: usize, out: &mut dyn Write) -> io::Result<()> {
-    let schema = model.schema();
-    // The merged conditions at each depth of the current path.
-    let mut path = Vec::<Vec<Condition>>::new();
-    for branch in model.tree().outline(schema).into_iter().filter(|branch| branch.depth <= depth) {
+    let (schema, outline) = (model.schema(), model.tree().narrowed_outline(model.schema()));
+    // The conditions at each depth of the current path.
+    let mut path = Vec::<Vec<&Condition>>::new();
+    for branch in outline.iter().filter(|branch| branch.depth <= depth) {
         path.truncate(branch.depth);
         let mut conditions = path.last().cloned().unwrap_or_default();
-        if let Some(condition) = branch.condition {
+        if let Some(condition) = &branch.condition {
             match conditions.iter_mut().find(|earlier| earlier.feature == condition.feature) {
-                Some(earlier) => earlier.narrow(&condition),
+                Some(earlier) => *earlier = condition,
                 None => conditions.push(condition),
             }
         }
         if branch.is_leaf || branch.depth == depth {
-            let bracketed = |text: String| {
-                if conditions.len() > 1 && text.ends_with(" or missing") {
-                    format!("({text})")
-                } else {
-                    text
-                }
+            let test = |condition: &&Condition| match condition.wording(schema).missing {
+                Some(true) if conditions.len() > 1 => format!("({})", condition.describe(schema)),
+                _ => condition.describe(schema),
             };
-            let tests: Vec<_> =
-                conditions.iter().map(|condition| bracketed(condition.describe(schema))).collect();
+            let tests: Vec<_> = conditions.iter().map(test).collect();
             let premise = if tests.is_empty() {
                 "always".into()
             } else {
                 format!("if {} then", tests.join(" and "))
             };
-            let node = &model.tree()[branch.node];
-            let support = if branch.is_fallback { "no rows".into() } else { model.support(node) };
-            writeln!(
-                out,
-                "{premise} {} = {} ({support})",
-                schema.target.name,
-                model.verdict(node)
-            )?;
+            writeln!(out, "{premise} {} = {}", schema.target.name, model.conclusion(branch))?;
         }
         path.push(conditions);
     }

@@ -1,8 +1,8 @@
 //! For each node that is not pure: its impurity, and what every feature would have gained.
 
-use dtree_learn::text::rounded;
 use dtree_learn::tree::Branch;
 use dtree_learn::{Criterion, FeatureTrace, Model, NodeTrace};
+use dtree_model::text::rounded;
 
 use super::columns;
 use super::reports::{mark, targets};
@@ -11,9 +11,9 @@ const MOST_CONDITIONS: usize = 8;
 
 pub(crate) fn sections(model: &Model, traces: &[NodeTrace]) -> String {
     let outline = model.tree().outline(model.schema());
-    let traced = outline
-        .iter()
-        .filter(|branch| !branch.is_fallback && model.tree()[branch.node].impurity > 0.0);
+    let traced = outline.iter().filter(|branch| {
+        !branch.is_fallback && model.stats(branch.node).is_some_and(|stats| !stats.is_pure())
+    });
     traced
         .zip(traces)
         .map(|(branch, trace)| {
@@ -35,7 +35,7 @@ fn figure(model: &Model, value: f64) -> String {
 }
 
 fn heading(model: &Model, outline: &[Branch], branch: &Branch) -> String {
-    let (schema, node) = (model.schema(), &model.tree()[branch.node]);
+    let (schema, node) = (model.schema(), model.stats(branch.node).cloned().unwrap_or_default());
     let above =
         std::iter::successors(Some(branch), |branch| branch.parent.map(|parent| &outline[parent]));
     let mut path: Vec<_> = above
@@ -49,7 +49,7 @@ fn heading(model: &Model, outline: &[Branch], branch: &Branch) -> String {
     } else {
         format!("Where {}", path.join(" and "))
     };
-    let targets = targets(model, node);
+    let targets = targets(model, branch.node);
     let fate = if branch.is_leaf { "; a leaf, by the stopping rules or by pruning" } else { "" };
     format!(
         "{place}: {} rows ({targets}), {} {}{fate}",

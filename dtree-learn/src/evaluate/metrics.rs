@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::data::Targets;
 use crate::prune::held_out::predictions;
-use crate::schema::{FieldType, NumberType};
-use crate::tree::Tree;
-use crate::{Metric, Table};
+use dtree_data::Table;
+use dtree_data::Targets;
+use dtree_model::Metric;
+use dtree_model::schema::{FieldType, NumberType};
+use dtree_model::tree::{Stats, Tree};
 
 /// How well some predictions match their rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +50,7 @@ pub struct Errors {
 }
 
 /// Each row's predicted class index, or its amount as the target's type holds it.
-pub(super) fn predict(tree: &Tree, table: &Table, rows: &[u32]) -> Vec<f64> {
+pub(super) fn predict(tree: &Tree<Stats>, table: &Table, rows: &[u32]) -> Vec<f64> {
     let predictions = predictions(tree);
     let narrows = table.schema.classes.is_empty()
         && table.schema.target.ty == FieldType::Number(NumberType::F32);
@@ -67,7 +68,11 @@ pub(super) fn predict(tree: &Tree, table: &Table, rows: &[u32]) -> Vec<f64> {
 }
 
 impl Scores {
-    pub(crate) fn of_tree(tree: &Tree, table: &Table) -> Self {
+    pub(crate) fn of_model(model: &dtree_model::Model, table: &Table) -> Self {
+        Self::of_tree(&model.tree().map(|id| model.stats(id).cloned().unwrap_or_default()), table)
+    }
+
+    pub(crate) fn of_tree(tree: &Tree<Stats>, table: &Table) -> Self {
         let rows = table.all_rows();
         Self::of(table, &rows, &predict(tree, table, &rows))
     }

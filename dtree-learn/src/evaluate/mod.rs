@@ -4,9 +4,14 @@ mod metrics;
 
 pub use metrics::{ClassScores, Confusion, Errors, Scores};
 
-use crate::fit::{Fitter, Folds, Recipe, crew};
+use crate::Progress;
+use crate::fit::{Fitter, Folds, Recipe, table_bytes};
 use crate::grow::{Prepared, Sample};
-use crate::{Error, Options, Progress, Result, Table, pack};
+use crate::threads::Threads;
+use dtree_data::Table;
+use dtree_model::Error;
+use dtree_model::Result;
+use dtree_options::Options;
 
 /// What a cross-validation found.
 #[derive(Clone, Debug)]
@@ -29,24 +34,35 @@ pub fn cross_validate(
     progress: Option<&Progress>,
 ) -> Result<CrossValidation> {
     let settings = options.check()?;
-    let crew = crew(&settings, progress);
-    let validation = Table::validation(&table.schema, &settings)?;
-    let (data, sample) = Prepared::new(table, crew.threads);
-    let recipes = Recipe::all(&settings, table.schema.task(), table.rows.len());
-    run(Fitter { data: &data, validation: validation.as_ref(), crew }, &sample, &recipes)
+    table.check_read_with(&settings)?;
+    let validation = validation(table, &settings.training)?;
+    let recipes = Recipe::all(&settings.training, table.schema.task(), table.rows.len());
+    Threads::run(settings.training.threads, progress, |threads| {
+        let (data, sample) = Prepared::new(table, threads.count);
+        run(Fitter { data: &data, validation: validation.as_ref(), threads }, &sample, &recipes)
+    })
+}
+
+/// The rows of the `validation` file, if there is one.
+pub(crate) fn validation(
+    table: &Table,
+    training: &dtree_options::Training,
+) -> Result<Option<Table>> {
+    let read = |path: &std::path::PathBuf| table.held_out(dtree_data::Source::File(path));
+    training.validation.as_ref().map(read).transpose().map_err(|error| error.blame("validation"))
 }
 
 pub(crate) fn run(fitter: Fitter, sample: &Sample, recipes: &[Recipe]) -> Result<CrossValidation> {
     let table = fitter.data.table;
-    let folds = Folds::deal(fitter.data, sample, recipes[0].folds, recipes[0].seed);
+    let folds = Folds::stratified(fitter.data, sample, recipes[0].folds, recipes[0].seed);
     if folds.0.is_empty() {
         return Err(Error::new("cross-validation needs at least two rows"));
     }
-    let results = folds.run(fitter.data, sample, fitter.crew, |sample, held_out| {
+    let results = folds.run(fitter.data, sample, fitter.threads, |sample, held_out| {
         let tree = fitter.alone().fit(sample, recipes)?.tree;
         Ok((
             metrics::predict(&tree, table, held_out),
-            [tree.leaves(), pack::table_bytes(&tree, &table.schema)],
+            [tree.leaves(), table_bytes(&tree, &table.schema)],
         ))
     })?;
     let mean = |size: usize| {

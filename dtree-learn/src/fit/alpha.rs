@@ -2,10 +2,10 @@
 //!
 //! Each fold grows one tree and routes its held-out rows once. That gives the loss at every alpha.
 
-use crate::Table;
 use crate::prune::cost_complexity::{Collapses, survives};
 use crate::prune::held_out::{Loss, savings};
-use crate::tree::Tree;
+use dtree_data::Table;
+use dtree_model::tree::{Stats, Tree};
 
 /// One subtree of the pruning sequence.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub(super) struct Curve {
 }
 
 impl Curve {
-    pub(super) fn of(tree: &Tree, table: &Table, held_out: &[u32]) -> Self {
+    pub(super) fn of(tree: &Tree<Stats>, table: &Table, held_out: &[u32]) -> Self {
         let (savings, as_leaf) = savings(tree, table, held_out);
         let savings = Collapses::of(tree)
             .0

@@ -1,9 +1,9 @@
 //! `algo = "auto"`: cross-validates several recipes on the same folds, and follows the best.
 
 use super::{Fit, Fitter, Folds, Recipe};
-use crate::Result;
 use crate::grow::Sample;
 use crate::prune::held_out::savings;
+use dtree_model::Result;
 
 /// A recipe that `algo = "auto"` tried.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +47,7 @@ const LEVEL: f64 = 1.01;
 
 fn error(fitter: Fitter, sample: &Sample, recipe: &Recipe) -> Result<f64> {
     let (table, folds) = (fitter.data.table, Folds::for_choosing(fitter.data, sample, recipe));
-    let losses = folds.run(fitter.data, sample, fitter.crew, |sample, held_out| {
+    let losses = folds.run(fitter.data, sample, fitter.threads, |sample, held_out| {
         let tree = fitter.alone().follow(sample, recipe)?.tree;
         let (savings, as_leaf) = savings(&tree, table, held_out);
         Ok(savings.iter().fold(as_leaf.sum, |loss, saving| loss - saving.sum))

@@ -1,11 +1,11 @@
 //! Stratified, seeded folds that depend on what the rows hold, and not on their order in the file.
 
-use super::Recipe;
-use crate::Result;
-use crate::data::Targets;
+use super::recipe::Recipe;
 use crate::grow::{Prepared, Sample};
-use crate::parallel::Crew;
 use crate::random::{Random, mix};
+use crate::threads::Threads;
+use dtree_data::Targets;
+use dtree_model::Result;
 
 const ROWS_FOR_ONE_DEAL: usize = 3_000;
 const MOST_DEALS: usize = 5;
@@ -15,7 +15,7 @@ pub(crate) struct Folds(pub Vec<Vec<u32>>);
 
 impl Folds {
     /// Sorts the rows by target, in a seeded order among equals, and deals them out.
-    pub(crate) fn deal(data: &Prepared, sample: &Sample, count: usize, seed: u64) -> Self {
+    pub(crate) fn stratified(data: &Prepared, sample: &Sample, count: usize, seed: u64) -> Self {
         let (table, hashes) = (data.table, data.fingerprints(sample));
         let place = |&row: &u32| {
             let target = match &table.targets {
@@ -47,7 +47,7 @@ impl Folds {
     pub(crate) fn for_choosing(data: &Prepared, sample: &Sample, recipe: &Recipe) -> Self {
         let deals = (ROWS_FOR_ONE_DEAL / sample.rows.len()).clamp(1, MOST_DEALS);
         let deal = |round: usize| {
-            Self::deal(data, sample, recipe.folds, recipe.seed ^ (round as u64) << 32).0
+            Self::stratified(data, sample, recipe.folds, recipe.seed ^ (round as u64) << 32).0
         };
         Self((0..deals).flat_map(deal).collect())
     }
@@ -57,14 +57,15 @@ impl Folds {
         &self,
         data: &Prepared,
         sample: &Sample,
-        crew: Crew,
+        threads: Threads,
         work: impl Fn(Sample, &[u32]) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        crew.map(self.0.iter().collect(), |held_out| {
-            work(without(data, sample, held_out), held_out)
-        })
-        .into_iter()
-        .collect()
+        threads
+            .map(self.0.iter().collect(), |held_out| {
+                work(without(data, sample, held_out), held_out)
+            })
+            .into_iter()
+            .collect()
     }
 }
 

@@ -3,9 +3,15 @@
 use std::fmt;
 
 use crate::grow::Rules;
-use crate::options::Settings;
-use crate::text::rounded;
-use crate::{Algo, Alpha, Criterion, Prune, SplitShape, Task};
+use dtree_options::Training;
+
+use dtree_model::text::rounded;
+use dtree_options::Algo;
+use dtree_options::Alpha;
+use dtree_options::Criterion;
+use dtree_options::Prune;
+use dtree_options::SplitShape;
+use dtree_options::Task;
 
 /// With fewer rows, held-out rows say too little to prune by, so the default is not to.
 const ROWS_TO_CROSS_VALIDATE: usize = 30;
@@ -36,14 +42,15 @@ pub(crate) struct Recipe {
 impl Recipe {
     /// The recipes to choose among. They are several for `algo = "auto"`, and for a regression
     /// that names no algorithm and no pruning.
-    pub(crate) fn all(settings: &Settings, task: Task, rows: usize) -> Vec<Self> {
+    pub(crate) fn all(settings: &Training, task: Task, rows: usize) -> Vec<Self> {
         let named = Self::new(settings, task, rows);
-        let is_open =
-            settings.algo.is_none() && !settings.names_pruning() && named.pruning != Pruning::None;
+        let is_open = settings.algo.is_none()
+            && settings.pruners().next().is_none()
+            && named.pruning != Pruning::None;
         if !is_open && settings.algo != Some(Algo::Auto) {
             return vec![named];
         }
-        let variant = |change: &dyn Fn(&mut Settings)| {
+        let variant = |change: &dyn Fn(&mut Training)| {
             let mut settings = settings.clone();
             settings.algo = None;
             change(&mut settings);
@@ -78,7 +85,7 @@ impl Recipe {
         }
     }
 
-    fn new(settings: &Settings, task: Task, rows: usize) -> Self {
+    fn new(settings: &Training, task: Task, rows: usize) -> Self {
         let algo = settings.algo.filter(|&algo| algo != Algo::Auto).unwrap_or(Algo::Cart);
         let effort = (settings.optimize == Some(true)).then(|| settings.effort.unwrap_or(1.0));
         let cross_validated = Pruning::CrossValidated { one_se: settings.one_se == Some(true) };
@@ -151,9 +158,7 @@ impl fmt::Display for Recipe {
             Pruning::ErrorBased(confidence) => write!(f, ", pruned at confidence {confidence}"),
             Pruning::ReducedError => write!(f, ", pruned on held-out rows"),
         }?;
-        if self.effort.is_some() {
-            write!(f, ", then optimised")?;
-        }
+
         self.max_bytes.map_or(Ok(()), |bytes| write!(f, ", within {bytes} bytes"))
     }
 }

@@ -1,8 +1,8 @@
 //! Columns with few values. Each value has a bin of its own, so counting by bin is exact.
 
-use crate::Table;
-use crate::parallel::map_with;
-use crate::schema::Key;
+use crate::threads::map_with;
+use dtree_data::Table;
+use dtree_model::schema::Key;
 
 /// A numeric column with more values than this is sorted instead.
 const MOST_BINS: usize = 320;
@@ -49,11 +49,11 @@ impl Group {
 /// The groups of the features that have few values, and the other features.
 pub(super) fn group(table: &Table, threads: usize) -> (Vec<Group>, Vec<usize>) {
     let (rows, features) = (table.rows.len(), &table.schema.features);
-    let lanes = table.schema.classes.len().max(2);
-    let most = MOST_BINS.min(rows / 4).min(GROUP_CELLS / lanes).max(2);
+    let channels = table.schema.classes.len().max(2);
+    let most = MOST_BINS.min(rows / 4).min(GROUP_CELLS / channels).max(2);
     let number = |(): &mut (), feature: usize| {
         let most = features[feature].ty.categories().unwrap_or(most);
-        table.rows.columns[feature].number_values(rows, most)
+        table.rows.columns[feature].dictionary(rows, most)
     };
     let numbered = map_with(&mut vec![(); threads], (0..features.len()).collect(), number);
     let widest = numbered.iter().flatten().count().div_ceil(threads);
@@ -64,7 +64,7 @@ pub(super) fn group(table: &Table, threads: usize) -> (Vec<Group>, Vec<usize>) {
             sorted.push(feature);
             continue;
         };
-        if bins.saturating_add(keys.len()) >= GROUP_CELLS / lanes
+        if bins.saturating_add(keys.len()) >= GROUP_CELLS / channels
             || lists.last().is_some_and(|list| list.len() == widest)
         {
             lists.push(Vec::new());

@@ -3,8 +3,7 @@
 use super::bins::Member;
 use super::impurity::Measure;
 use super::scan::{Cut, Proposal, Scan};
-use crate::SplitShape;
-use crate::sort;
+use dtree_options::SplitShape;
 
 /// Up to this many categories, every subset can be tried.
 const EXHAUSTIVE: usize = 10;
@@ -47,13 +46,12 @@ impl<M: Measure> Scan<'_, M> {
             SplitShape::Subset => {
                 self.singles(cells, filled, missing_bin, left, &mut best);
                 let orders = (CELLS_FOR_ORDERS / (filled.len() * left.len())).clamp(1, ORDERS);
-                let lanes = sort::by_rank((0..left.len()).collect(), |&lane| {
-                    !(self.node.totals[lane] as u128)
-                });
-                lanes
+                let mut channels: Vec<_> = (0..left.len()).collect();
+                channels.sort_by_key(|&channel| std::cmp::Reverse(self.node.totals[channel]));
+                channels
                     .into_iter()
                     .take(orders)
-                    .for_each(|lane| self.prefixes(cells, filled, lane, left, &mut best));
+                    .for_each(|channel| self.prefixes(cells, filled, channel, left, &mut best));
                 self.improve(cells, filled, orders - 1, left, &mut best);
             }
         }
@@ -139,18 +137,19 @@ impl<M: Measure> Scan<'_, M> {
         if M::RESIDUALS { bin[0] } else { bin.iter().sum() }
     }
 
-    /// Every prefix of the bins in order of one lane's share of their weight.
+    /// Every prefix of the bins in order of one channel's share of their weight.
     fn prefixes(
         &self,
         cells: &[i64],
         filled: &[usize],
-        lane: usize,
+        channel: usize,
         left: &mut [i64],
         best: &mut Best,
     ) {
         let width = left.len();
-        let share =
-            |bin: &[i64]| dtree_runtime::key::f64(bin[lane] as f64 / self.bin_weight(bin) as f64);
+        let share = |bin: &[i64]| {
+            dtree_runtime::key::f64(bin[channel] as f64 / self.bin_weight(bin) as f64)
+        };
         let mut order: Vec<_> =
             filled.iter().map(|&bin| (share(&cells[bin * width..][..width]), bin)).collect();
         order.sort_unstable();

@@ -3,13 +3,13 @@
 use super::Prepared;
 use super::bins::Group;
 use super::targets::NodeTargets;
-use crate::data::Targets;
+use dtree_data::Targets;
 
 #[derive(Default)]
 pub(super) struct Histogram {
-    /// By bin, and then by lane. All zero between nodes.
+    /// By bin, and then by channel. All zero between nodes.
     cells: Vec<i64>,
-    lanes: usize,
+    channels: usize,
     /// A bit for each bin that a small node fills. All zero between nodes.
     marks: Vec<u64>,
     /// The first `filled_count` are the bins that hold anything, ascending.
@@ -26,14 +26,14 @@ impl Histogram {
         node: &NodeTargets,
         of_residuals: bool,
     ) {
-        self.lanes = node.totals.len();
-        if self.cells.len() < group.bins * self.lanes || self.filled.len() <= group.bins {
-            self.cells.resize(self.cells.len().max(group.bins * self.lanes), 0);
+        self.channels = node.totals.len();
+        if self.cells.len() < group.bins * self.channels || self.filled.len() <= group.bins {
+            self.cells.resize(self.cells.len().max(group.bins * self.channels), 0);
             self.filled.resize(self.filled.len().max(group.bins + 1), 0);
             self.marks.resize(self.filled.len().div_ceil(64), 0);
         }
-        let (cells, width) = (&mut *self.cells, self.lanes);
-        let (weights, lanes, residuals) = (&*data.weights, &*node.lanes, &*node.residuals);
+        let (cells, width) = (&mut *self.cells, self.channels);
+        let (weights, channels, residuals) = (&*data.weights, &*node.channels, &*node.residuals);
         let (mut index, weighted) = (0, !weights.is_empty());
         while index < rows.len() {
             let row = rows[index] as usize;
@@ -41,16 +41,16 @@ impl Histogram {
             let mut rest = group.row(row);
             match &data.table.targets {
                 Targets::Classes { classes, .. } if !of_residuals => {
-                    let lane = lanes[classes.as_slice()[row] as usize];
+                    let channel = channels[classes.as_slice()[row] as usize];
                     while let [a, b, c, d, others @ ..] = rest {
-                        cells[*a as usize * width + lane] += weight;
-                        cells[*b as usize * width + lane] += weight;
-                        cells[*c as usize * width + lane] += weight;
-                        cells[*d as usize * width + lane] += weight;
+                        cells[*a as usize * width + channel] += weight;
+                        cells[*b as usize * width + channel] += weight;
+                        cells[*c as usize * width + channel] += weight;
+                        cells[*d as usize * width + channel] += weight;
                         rest = others;
                     }
                     while let [code, others @ ..] = rest {
-                        cells[*code as usize * width + lane] += weight;
+                        cells[*code as usize * width + channel] += weight;
                         rest = others;
                     }
                 }
@@ -74,8 +74,8 @@ impl Histogram {
     fn list_by_cells(&mut self, bins: usize) {
         let (cells, filled, mut count, mut bin) = (&*self.cells, &mut *self.filled, 0, 0);
         while bin < bins {
-            let (mut cell, mut any) = (bin * self.lanes, 0);
-            while cell < (bin + 1) * self.lanes {
+            let (mut cell, mut any) = (bin * self.channels, 0);
+            while cell < (bin + 1) * self.channels {
                 any |= cells[cell];
                 cell += 1;
             }
@@ -115,11 +115,11 @@ impl Histogram {
     pub(super) fn clear(&mut self) {
         let (cells, filled) = (&mut *self.cells, &self.filled[..self.filled_count]);
         let mut index = 0;
-        // Lane by lane, or the compiler would call `memset` for every short bin.
-        while index < self.lanes {
+        // Channel by channel, or the compiler would call `memset` for every short bin.
+        while index < self.channels {
             let mut rest = filled;
             while let [bin, others @ ..] = rest {
-                cells[*bin * self.lanes + index] = 0;
+                cells[*bin * self.channels + index] = 0;
                 rest = others;
             }
             index += 1;

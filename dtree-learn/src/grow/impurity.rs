@@ -5,7 +5,7 @@
 //! constant less s²/w. So each side has a *sum* that moving one row changes by one term, and a
 //! *score* that rises as its impurity falls.
 
-use crate::Criterion;
+use dtree_options::Criterion;
 
 /// The Gini impurity or entropy of these weights.
 pub(super) fn impurity(

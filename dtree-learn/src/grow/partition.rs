@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use super::LARGE_NODE_CELLS;
 use super::presort::{Entry, ROW_MASK};
-use super::{Grower, LARGE_NODE_CELLS};
-use crate::data::{Column, Keys};
-use crate::parallel::map_with;
-use crate::tree::{NodeId, Split, Test, Tree};
+use crate::threads::map_with;
+use dtree_data::Table;
+use dtree_model::Column;
+use dtree_model::Keys;
+use dtree_model::tree::{NodeId, Split, Stats, Test, Tree};
 
 /// A sample, or one subtree's share of it. A node is a range of every one of its slices.
 pub(crate) struct Part<'a> {
@@ -15,6 +17,11 @@ pub(crate) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
+    /// Rows without their sorted columns, which can be divided but not searched.
+    pub(crate) fn of(rows: &'a mut [u32]) -> Self {
+        Self { rows, sorted: Vec::new() }
+    }
+
     /// Takes off the first `count` rows, for another thread to grow.
     pub(super) fn take_front(&mut self, count: usize) -> Self {
         const WITHIN: &str = "a node lies within its part";
@@ -29,24 +36,15 @@ impl<'a> Part<'a> {
     }
 }
 
-pub(super) struct Divider {
+/// The scratch space for dividing rows.
+pub(crate) struct Partitioner<'a> {
+    table: &'a Table,
     /// By row: its branch. Two-way splits use bytes, which stay in the cache for larger tables.
     sides: Vec<u8>,
     branches: Vec<u16>,
     spare_rows: Vec<u32>,
     /// One for each thread.
     spare_entries: Vec<Vec<Entry>>,
-}
-
-impl Divider {
-    pub(super) fn new(threads: usize) -> Self {
-        Self {
-            sides: Vec::new(),
-            branches: Vec::new(),
-            spare_rows: Vec::new(),
-            spare_entries: vec![Vec::new(); threads],
-        }
-    }
 }
 
 trait Item: Copy + Default {
@@ -67,7 +65,17 @@ impl Item for Entry {
     }
 }
 
-impl Grower<'_> {
+impl<'a> Partitioner<'a> {
+    pub(crate) fn new(table: &'a Table, threads: usize) -> Self {
+        Self {
+            table,
+            sides: Vec::new(),
+            branches: Vec::new(),
+            spare_rows: Vec::new(),
+            spare_entries: vec![Vec::new(); threads],
+        }
+    }
+
     /// Reorders a node's rows by branch, and returns each child's range.
     pub(crate) fn divide_rows(
         &mut self,
@@ -75,21 +83,21 @@ impl Grower<'_> {
         range: Range<usize>,
         split: &Split,
     ) -> Vec<Range<usize>> {
-        let (table, divider) = (self.data.table, &mut self.divider);
+        let table = self.table;
         let (column, rows) = (&table.rows.columns[split.feature], &mut part.rows[range.clone()]);
         if split.branches() == 2 {
-            if divider.sides.is_empty() {
-                divider.sides = vec![0; table.rows.len()];
+            if self.sides.is_empty() {
+                self.sides = vec![0; table.rows.len()];
             }
-            mark_sides(column, split, rows, &mut divider.sides);
-            let middle = range.start + in_two(rows, &divider.sides, &mut divider.spare_rows);
+            mark_sides(column, split, rows, &mut self.sides);
+            let middle = range.start + in_two(rows, &self.sides, &mut self.spare_rows);
             return vec![range.start..middle, middle..range.end];
         }
-        divider.branches.resize(table.rows.len(), 0);
+        self.branches.resize(table.rows.len(), 0);
         let mut sizes = vec![0; split.branches()];
         for &row in rows.iter() {
             let branch = split.branch(column.get(row as usize)).unwrap_or(0);
-            divider.branches[row as usize] = branch as u16;
+            self.branches[row as usize] = branch as u16;
             sizes[branch] += 1;
         }
         let mut end = range.start;
@@ -98,7 +106,7 @@ impl Grower<'_> {
             end - size..end
         };
         let ranges: Vec<_> = sizes.into_iter().map(next_range).collect();
-        in_many(rows, &divider.branches, &ranges, &mut divider.spare_rows);
+        in_many(rows, &self.branches, &ranges, &mut self.spare_rows);
         ranges
     }
 
@@ -106,13 +114,13 @@ impl Grower<'_> {
     /// several times faster than a row at a time, whose branches the processor cannot guess.
     pub(crate) fn descend(
         &mut self,
-        tree: &Tree,
+        tree: &Tree<Stats>,
         root: NodeId,
         rows: &[u32],
         mut each: impl FnMut(NodeId, &[u32]),
     ) {
-        let mut part = Part { rows: &mut rows.to_vec(), sorted: Vec::new() };
-        let mut pending = vec![(root, 0..rows.len())];
+        let (mut pending, mut rows) = (vec![(root, 0..rows.len())], rows.to_vec());
+        let mut part = Part::of(&mut rows);
         while let Some((id, range)) = pending.pop() {
             match &tree[id].split {
                 Some(split) => pending
@@ -125,7 +133,7 @@ impl Grower<'_> {
     /// Reorders the sorted columns as the last [`Self::divide_rows`] did the rows. Only children
     /// that will be searched need it.
     pub(crate) fn divide_columns(&mut self, part: &mut Part, ranges: &[Range<usize>]) {
-        let Divider { sides, branches, spare_entries, .. } = &mut self.divider;
+        let Self { sides, branches, spare_entries, .. } = self;
         let range = ranges[0].start..ranges[ranges.len() - 1].end;
         let divide = |spare: &mut Vec<Entry>, entries: &mut [Entry]| match ranges.len() {
             2 => drop(in_two(entries, sides, spare)),

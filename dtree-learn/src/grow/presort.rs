@@ -6,10 +6,12 @@ use super::bins::{self, Group};
 use super::impurity::{Entropy, Measure};
 use super::summary::scale_for;
 use super::{Part, radix};
-use crate::Table;
-use crate::data::{Column, Keys, Targets};
-use crate::parallel::map_with;
 use crate::random::mix;
+use crate::threads::map_with;
+use dtree_data::Table;
+use dtree_data::Targets;
+use dtree_model::Column;
+use dtree_model::Keys;
 
 /// A row in a sorted column: its value's rank above its class above its index. One load gives a
 /// scan all three.

@@ -6,7 +6,7 @@ use super::impurity::Measure;
 use super::presort::{CLASSES, Entry};
 use super::targets::NodeTargets;
 use super::{Prepared, Rules};
-use crate::schema::Key;
+use dtree_model::schema::Key;
 
 /// One feature's best split.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ pub(super) enum Cut {
 #[derive(Default)]
 pub(super) struct Tallies {
     histogram: Histogram,
-    /// By lane: the total left of a cut between bins.
+    /// By channel: the total left of a cut between bins.
     left: Vec<i64>,
     /// By class: the weight left of a cut between entries, and in all.
     sides: Vec<[i64; 2]>,
@@ -161,14 +161,14 @@ impl<M: Measure> Scan<'_, M> {
             left[1] += sign * cells[2 * bin + 1];
             (weight, left_sum, right_sum) = (left[0], left[1], self.sum - left[1]);
         } else {
-            let mut lane = 0;
-            while lane < width {
-                let class = left[lane] + sign * cells[bin * width + lane];
-                left[lane] = class;
+            let mut channel = 0;
+            while channel < width {
+                let class = left[channel] + sign * cells[bin * width + channel];
+                left[channel] = class;
                 weight += class;
                 left_sum += self.measure.term(class);
-                right_sum += self.measure.term(totals[lane] - class);
-                lane += 1;
+                right_sum += self.measure.term(totals[channel] - class);
+                channel += 1;
             }
         }
         let (above, below) =

@@ -1,9 +1,10 @@
 //! Counts a node's rows. The result does not depend on their order.
 
 use super::impurity::impurity;
-use crate::data::Targets;
-use crate::tree::{Node, Outcome};
-use crate::{Criterion, Table};
+use dtree_data::Table;
+use dtree_data::Targets;
+use dtree_model::tree::{Node, Outcome, Stats};
+use dtree_options::Criterion;
 
 #[derive(Default)]
 pub(crate) struct Summarizer {
@@ -12,8 +13,8 @@ pub(crate) struct Summarizer {
 }
 
 impl Summarizer {
-    /// A leaf that holds these rows, of which there is at least one.
-    pub(crate) fn node(&mut self, table: &Table, criterion: Criterion, rows: &[u32]) -> Node {
+    /// There must be at least one row.
+    pub(crate) fn stats(&mut self, table: &Table, criterion: Criterion, rows: &[u32]) -> Stats {
         let weights = table.weights.as_deref().unwrap_or_default();
         match &table.targets {
             Targets::Classes { classes, labels } => {
@@ -25,19 +26,19 @@ impl Summarizer {
     }
 }
 
-fn of_classes(counts: Vec<(u32, f64)>, criterion: Criterion) -> Node {
+fn of_classes(counts: Vec<(u32, f64)>, criterion: Criterion) -> Stats {
     let weights = counts.iter().map(|class| class.1);
     let weight = weights.clone().sum();
     let impurity = if counts.len() == 1 { 0.0 } else { impurity(criterion, weights, weight) };
-    Node { weight, impurity, outcome: Outcome::Classes(counts), split: None }
+    Stats { weight, impurity, outcome: Outcome::Classes(counts) }
 }
 
 /// The child that holds the parent's classes less its siblings'. Sums of weights are exact.
-pub(super) fn remainder(parent: &Node, siblings: &[Node], criterion: Criterion) -> Node {
+pub(super) fn remainder(parent: &Stats, siblings: &[Node<Stats>], criterion: Criterion) -> Stats {
     let mut counts = parent.classes().to_vec();
     for sibling in siblings {
         let (all, mut at) = (counts.as_mut_slice(), 0);
-        for &(class, weight) in sibling.classes() {
+        for &(class, weight) in sibling.value.classes() {
             while all[at].0 != class {
                 at += 1;
             }
@@ -73,7 +74,7 @@ pub(super) fn scale_for(size: f64, bits: i32) -> f64 {
 }
 
 /// The mean and the mean squared error, from centred sums in fixed point.
-fn average(values: &[f64], weights: &[f64], rows: &[u32]) -> Node {
+fn average(values: &[f64], weights: &[f64], rows: &[u32]) -> Stats {
     let weighted = !weights.is_empty();
     let (mut low, mut high, mut weight, mut index) = (f64::INFINITY, f64::NEG_INFINITY, 0.0, 0);
     while index < rows.len() {
@@ -84,7 +85,7 @@ fn average(values: &[f64], weights: &[f64], rows: &[u32]) -> Node {
         index += 1;
     }
     if low == high {
-        return Node { weight, impurity: 0.0, outcome: Outcome::Mean(low), split: None };
+        return Stats { weight, impurity: 0.0, outcome: Outcome::Mean(low) };
     }
     let units = if weighted { scale_for(weight, 53) } else { 1.0 };
     // The mean of `(value - centre) * scale`, or of its square, each of which is below 2⁶².
@@ -104,5 +105,5 @@ fn average(values: &[f64], weights: &[f64], rows: &[u32]) -> Node {
     let centre = if low <= high - low && high >= low - high { 0.0 } else { low };
     let mean = (centre + moment(centre, fine / 2.0, false) / (fine / 2.0)).clamp(low, high);
     let impurity = (moment(mean, coarse, true) / coarse / coarse).max(f64::MIN_POSITIVE);
-    Node { weight, impurity, outcome: Outcome::Mean(mean), split: None }
+    Stats { weight, impurity, outcome: Outcome::Mean(mean) }
 }

@@ -1,19 +1,19 @@
 //! A node's targets, in the form that the scans read.
 
 use super::Prepared;
-use crate::tree::Node;
+use dtree_model::tree::Stats;
 
-/// A *lane* is one number of a bin: the weight of one of
-/// the node's classes, or else a weight and then a sum of residuals.
+/// A histogram has several *channels* for each bin: the weight of each of the node's classes, or
+/// else a weight and a sum of residuals.
 #[derive(Default)]
 pub(super) struct NodeTargets {
-    /// By class: its lane. Deep nodes hold few classes, so their bins are short.
-    pub lanes: Vec<usize>,
-    /// By lane: its class.
+    /// By class: its channel. Deep nodes hold few classes, so their bins are short.
+    pub channels: Vec<usize>,
+    /// By channel: its class.
     pub classes: Vec<usize>,
     /// By row: its weighted distance from the node's mean, in fixed point.
     pub residuals: Vec<i64>,
-    /// By lane: the node's total.
+    /// By channel: the node's total.
     pub totals: Vec<i64>,
     pub weight: i64,
     /// The score of not splitting, and how much of a score makes a gain of 1.
@@ -26,12 +26,12 @@ pub(super) struct NodeTargets {
 }
 
 impl NodeTargets {
-    pub(super) fn set_classes(&mut self, data: &Prepared, node: &Node, weight: i64) {
-        self.lanes.resize(data.table.schema.classes.len(), 0);
+    pub(super) fn set_classes(&mut self, data: &Prepared, node: &Stats, weight: i64) {
+        self.channels.resize(data.table.schema.classes.len(), 0);
         self.classes.clear();
         self.totals.clear();
         for &(class, weight) in node.classes() {
-            self.lanes[class as usize] = self.classes.len();
+            self.channels[class as usize] = self.classes.len();
             self.classes.push(class as usize);
             self.totals.push((weight / data.unit) as i64);
         }

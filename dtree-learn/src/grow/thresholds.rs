@@ -8,7 +8,7 @@ use super::impurity::Measure;
 use super::presort::{CLASSES, Entry, MISSING_RANK, RANK_SHIFT, ROW_BITS, ROW_MASK};
 use super::scan::{Cut, Proposal, Scan};
 use super::skip::{STRIDE, Side};
-use crate::schema::Key;
+use dtree_model::schema::Key;
 
 /// The best cut so far. It lies before the entry or bin at `position`.
 #[derive(Clone, Copy)]
@@ -102,10 +102,10 @@ impl<M: Measure> Scan<'_, M> {
         let weighted = !weights.is_empty();
         let sides = if M::RESIDUALS { sides } else { &mut sides[..CLASSES] };
         if !M::RESIDUALS {
-            let (classes, totals, mut lane) = (&*node.classes, &*node.totals, 0);
-            while lane < classes.len() {
-                sides[classes[lane]] = [0, totals[lane]];
-                lane += 1;
+            let (classes, totals, mut channel) = (&*node.classes, &*node.totals, 0);
+            while channel < classes.len() {
+                sides[classes[channel]] = [0, totals[channel]];
+                channel += 1;
             }
         }
         let (mut left, mut left_sum, mut right_sum) = (0, 0, self.sum);

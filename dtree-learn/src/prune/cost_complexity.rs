@@ -6,8 +6,7 @@
 
 use std::collections::BinaryHeap;
 
-use crate::sort;
-use crate::tree::{NodeId, Tree};
+use dtree_model::tree::{NodeId, Stats, Tree};
 
 /// Alphas this close are equal but for rounding.
 const SAME: f64 = 1.0 + 1e-10;
@@ -18,8 +17,8 @@ pub(crate) struct Collapses(pub Vec<f64>);
 impl Collapses {
     /// Each node keeps the groups of splits below it that collapse together, the strongest on top.
     /// A group that would outlast its parent must go with it instead, so the parent absorbs it.
-    pub(crate) fn of(tree: &Tree) -> Self {
-        let total = tree[NodeId::ROOT].weight;
+    pub(crate) fn of(tree: &Tree<Stats>) -> Self {
+        let total = tree[NodeId::ROOT].value.weight;
         let mut alphas = vec![0.0; tree.nodes.len()];
         let mut decreases = vec![0.0; tree.nodes.len()];
         // The bits of a group's α, which sort as it does, the leaves that it adds, and its top node.
@@ -49,15 +48,15 @@ impl Collapses {
         Self(alphas)
     }
 
-    pub(crate) fn prune(&self, tree: Tree, alpha: f64) -> Tree {
+    pub(crate) fn prune(&self, tree: Tree<Stats>, alpha: f64) -> Tree<Stats> {
         tree.cut(|id| survives(self.0[id.0], alpha))
     }
 
     /// Each subtree of the sequence, from the largest: the least α that gives it, and its leaves.
-    pub(crate) fn sequence(&self, tree: &Tree) -> Vec<(f64, usize)> {
+    pub(crate) fn sequence(&self, tree: &Tree<Stats>) -> Vec<(f64, usize)> {
         let added = |id: NodeId| Some((self.0[id.0], tree[id].split.as_ref()?.branches() - 1));
-        let splits =
-            sort::by_rank(tree.ids().filter_map(added).collect(), |split| sort::rank(split.0));
+        let mut splits: Vec<_> = tree.ids().filter_map(added).collect();
+        splits.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (mut sequence, mut step) = (Vec::new(), (0.0, tree.leaves()));
         for (alpha, leaves) in splits {
             if survives(alpha, step.0) {

@@ -5,9 +5,10 @@
 use std::ops::Range;
 
 use super::recount::Recounter;
-use crate::data::Targets;
-use crate::tree::{Node, NodeId, Tree};
-use crate::{Criterion, Table};
+use dtree_data::Table;
+use dtree_data::Targets;
+use dtree_model::tree::{NodeId, Stats, Tree};
+use dtree_options::Criterion;
 
 const MARGIN: f64 = 0.1;
 
@@ -47,7 +48,7 @@ impl Estimator {
         weight * (rate + z2 / (2.0 * weight) + spread) / (1.0 + z2 / weight)
     }
 
-    fn of_leaf(&self, node: &Node) -> f64 {
+    fn of_leaf(&self, node: &Stats) -> f64 {
         self.errors(node.weight, node.loss())
     }
 }
@@ -58,12 +59,12 @@ enum Visit {
 }
 
 pub(crate) fn prune(
-    tree: Tree,
+    tree: Tree<Stats>,
     table: &Table,
     rows: &mut [u32],
     criterion: Criterion,
     confidence: f64,
-) -> Tree {
+) -> Tree<Stats> {
     let mut tree = without_idle_splits(tree);
     let (estimator, mut recounter) = (Estimator::new(confidence), Recounter::new(table, criterion));
     let mut estimates = Vec::new();
@@ -80,10 +81,11 @@ pub(crate) fn prune(
             }
         };
         estimates.resize(tree.nodes.len(), 0.0);
-        let as_leaf = estimator.of_leaf(&tree[id]);
+        let as_leaf = estimator.of_leaf(&tree[id].value);
         estimates[id.0] = as_leaf;
-        let Some((largest, own)) =
-            children.iter().max_by(|a, b| tree[a.0].weight.total_cmp(&tree[b.0].weight))
+        let Some((largest, own)) = children
+            .iter()
+            .max_by(|a, b| tree[a.0].value.weight.total_cmp(&tree[b.0].value.weight))
         else {
             continue;
         };
@@ -109,8 +111,8 @@ pub(crate) fn prune(
 }
 
 /// Removes the subtrees that get no more training rows right than a leaf would.
-fn without_idle_splits(tree: Tree) -> Tree {
-    let mut errors: Vec<_> = tree.nodes.iter().map(Node::loss).collect();
+fn without_idle_splits(tree: Tree<Stats>) -> Tree<Stats> {
+    let mut errors: Vec<_> = tree.nodes.iter().map(|node| node.value.loss()).collect();
     let mut helps = vec![false; errors.len()];
     for id in tree.ids().rev().filter(|&id| tree[id].split.is_some()) {
         let below: f64 = tree[id].children().map(|child| errors[child.0]).sum();
@@ -122,7 +124,7 @@ fn without_idle_splits(tree: Tree) -> Tree {
 
 /// How much a subtree's estimate rises if these rows join its own.
 fn added_errors<'a>(
-    tree: &Tree,
+    tree: &Tree<Stats>,
     root: NodeId,
     table: &Table,
     rows: impl Iterator<Item = &'a u32>,
@@ -138,8 +140,9 @@ fn added_errors<'a>(
     let mut arrivals: Vec<_> = rows.map(arrival).collect();
     arrivals.sort_unstable_by_key(|arrival| arrival.0);
     let rise = |group: &[(u64, u32)]| {
-        let leaf =
-            Some(&tree[NodeId((group[0].0 >> 32) as usize)]).filter(|node| node.split.is_none());
+        let leaf = Some(&tree[NodeId((group[0].0 >> 32) as usize)])
+            .filter(|node| node.split.is_none())
+            .map(|node| &node.value);
         let (mut weight, mut right) =
             leaf.map_or((0.0, 0.0), |leaf| (leaf.weight, leaf.weight - leaf.loss()));
         for same in group.chunk_by(|a, b| a.0 == b.0) {

@@ -2,9 +2,9 @@
 
 use std::ops::{Add, AddAssign, Sub};
 
-use crate::Table;
-use crate::data::Targets;
-use crate::tree::{NodeId, Outcome, Tree};
+use dtree_data::Table;
+use dtree_data::Targets;
+use dtree_model::tree::{NodeId, Outcome, Stats, Tree};
 
 /// The weighted sum of some rows' losses, and of their squares for a standard error. A row's loss
 /// is 1 for a wrong class, or its squared error.
@@ -37,12 +37,12 @@ impl AddAssign for Loss {
 }
 
 /// Each node's prediction as a number: its class's index, or its mean.
-pub(crate) fn predictions(tree: &Tree) -> Vec<f64> {
-    let prediction = |node: &crate::tree::Node| match node.outcome {
+pub(crate) fn predictions(tree: &Tree<Stats>) -> Vec<f64> {
+    let prediction = |node: &Stats| match node.outcome {
         Outcome::Mean(mean) => mean,
         Outcome::Classes(_) => node.majority().map_or(0.0, |(class, _)| class as f64),
     };
-    tree.nodes.iter().map(prediction).collect()
+    tree.nodes.iter().map(|node| prediction(&node.value)).collect()
 }
 
 /// One row's loss under one of those predictions, without its weight.
@@ -61,7 +61,7 @@ pub(crate) fn row_loss(table: &Table, row: u32, prediction: f64) -> f64 {
 
 /// By node: how much more the rows that reach it lose if it is a leaf than if its children are.
 /// Also their loss if the root is a leaf.
-pub(crate) fn savings(tree: &Tree, table: &Table, rows: &[u32]) -> (Vec<Loss>, Loss) {
+pub(crate) fn savings(tree: &Tree<Stats>, table: &Table, rows: &[u32]) -> (Vec<Loss>, Loss) {
     let predictions = predictions(tree);
     let (mut savings, mut root) = (vec![Loss::default(); tree.nodes.len()], Loss::default());
     for &row in rows {
@@ -84,7 +84,7 @@ pub(crate) fn savings(tree: &Tree, table: &Table, rows: &[u32]) -> (Vec<Loss>, L
 }
 
 /// The smallest subtree with the least loss on the rows (Quinlan, 1987).
-pub(crate) fn reduced_error(tree: Tree, table: &Table, rows: &[u32]) -> Tree {
+pub(crate) fn reduced_error(tree: Tree<Stats>, table: &Table, rows: &[u32]) -> Tree<Stats> {
     let (savings, root) = savings(&tree, table, rows);
     let mut saved = vec![0.0; savings.len()];
     for id in tree.ids().rev() {

@@ -2,24 +2,31 @@
 
 use std::ops::Range;
 
-use crate::grow::Summarizer;
-use crate::sort;
-use crate::tree::{Node, NodeId, Test, Tree};
-use crate::{Criterion, Table};
+use crate::grow::{Part, Partitioner, Summarizer};
+use dtree_data::Table;
+use dtree_model::schema::distinct_keys;
+use dtree_model::tree::{Node, NodeId, Stats, Test, Tree};
+use dtree_options::Criterion;
 
 pub(crate) struct Recounter<'a> {
     pub table: &'a Table,
     criterion: Criterion,
     summarizer: Summarizer,
+    partitioner: Partitioner<'a>,
 }
 
 impl<'a> Recounter<'a> {
     pub(crate) fn new(table: &'a Table, criterion: Criterion) -> Self {
-        Self { table, criterion, summarizer: Summarizer::default() }
+        Self {
+            table,
+            criterion,
+            summarizer: Summarizer::default(),
+            partitioner: Partitioner::new(table, 1),
+        }
     }
 
     /// Recounts every node. Each must still get a row.
-    pub(crate) fn tree(&mut self, mut tree: Tree, rows: &mut [u32]) -> Tree {
+    pub(crate) fn tree(&mut self, mut tree: Tree<Stats>, rows: &mut [u32]) -> Tree<Stats> {
         let mut pending = vec![(NodeId::ROOT, 0..rows.len())];
         while let Some((id, range)) = pending.pop() {
             pending.extend(self.node(&mut tree, id, rows, range));
@@ -31,34 +38,22 @@ impl<'a> Recounter<'a> {
     /// with its range.
     pub(crate) fn node(
         &mut self,
-        tree: &mut Tree,
+        tree: &mut Tree<Stats>,
         id: NodeId,
         rows: &mut [u32],
         range: Range<usize>,
     ) -> Vec<(NodeId, Range<usize>)> {
-        let rows = &mut rows[range.clone()];
-        tree[id] = Node {
-            split: tree[id].split.take(),
-            ..self.summarizer.node(self.table, self.criterion, rows)
-        };
-        self.add_branches(tree, id, rows);
+        tree[id].value = self.summarizer.stats(self.table, self.criterion, &rows[range.clone()]);
+        self.add_branches(tree, id, &rows[range.clone()]);
         let Some(split) = &tree[id].split else { return Vec::new() };
-        let column = &self.table.rows.columns[split.feature];
-        let mut groups = vec![Vec::new(); split.branches()];
-        for &row in rows.iter() {
-            groups[split.branch(column.get(row as usize)).unwrap_or(0)].push(row);
-        }
-        let mut end = 0;
-        let place = |(child, group): (NodeId, Vec<u32>)| {
-            rows[end..][..group.len()].copy_from_slice(&group);
-            end += group.len();
-            (child, range.start + end - group.len()..range.start + end)
-        };
-        tree[id].children().zip(groups).map(place).collect()
+        tree[id]
+            .children()
+            .zip(self.partitioner.divide_rows(&mut Part::of(rows), range, split))
+            .collect()
     }
 
     /// Gives a multiway split a leaf for each category that is new to it.
-    fn add_branches(&self, tree: &mut Tree, id: NodeId, rows: &[u32]) {
+    fn add_branches(&self, tree: &mut Tree<Stats>, id: NodeId, rows: &[u32]) {
         let Some(mut split) = tree[id].split.clone() else { return };
         let Test::Each(seen) = &split.test else { return };
         let keys = rows.iter().filter_map(|&row| self.table.key(row, split.feature));
@@ -67,13 +62,12 @@ impl<'a> Recounter<'a> {
             return;
         }
         all.extend(seen);
-        let all = sort::distinct(all);
+        let all = distinct_keys(all);
         let first_child = NodeId(tree.nodes.len());
         let own_branch = (split.missing == seen.len()).then_some(Some(split.missing));
         for old in all.iter().map(|key| seen.binary_search(key).ok()).chain(own_branch) {
-            let child = old.map_or(Node::EMPTY, |branch| {
-                std::mem::replace(&mut tree[split.child(branch)], Node::EMPTY)
-            });
+            let child = old
+                .map_or(Node::default(), |branch| std::mem::take(&mut tree[split.child(branch)]));
             tree.nodes.push(child);
         }
         split.missing = seen

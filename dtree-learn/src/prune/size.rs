@@ -1,20 +1,20 @@
 //! Cuts a tree to a number of leaves exactly: the subtree of least cost, by dynamic programming.
 
-use crate::tree::{Node, NodeId, Tree};
+use dtree_model::tree::{NodeId, Stats, Tree};
 
 /// By node: the least cost of its subtree with at most 1, 2, 3, … leaves.
 pub(crate) struct Sizes<'a> {
-    tree: &'a Tree,
+    tree: &'a Tree<Stats>,
     costs: Vec<Vec<f64>>,
     most: usize,
 }
 
 impl<'a> Sizes<'a> {
-    pub(crate) fn up_to(most: usize, tree: &'a Tree, cost: impl Fn(&Node) -> f64) -> Self {
+    pub(crate) fn up_to(most: usize, tree: &'a Tree<Stats>, cost: impl Fn(&Stats) -> f64) -> Self {
         let mut sizes = Self { tree, costs: vec![Vec::new(); tree.nodes.len()], most };
         for id in tree.ids().rev() {
             let branches = tree[id].children().count();
-            let mut costs = vec![cost(&tree[id]); branches.saturating_sub(1).clamp(1, most)];
+            let mut costs = vec![cost(&tree[id].value); branches.saturating_sub(1).clamp(1, most)];
             if branches > 0 {
                 let as_leaf = costs[0];
                 let split = sizes.partial_sums(id).pop().unwrap_or_default();
@@ -49,7 +49,7 @@ impl<'a> Sizes<'a> {
     }
 
     /// The smallest subtree of least cost with at most so many leaves.
-    pub(crate) fn cut(&self, leaves: usize) -> Tree {
+    pub(crate) fn cut(&self, leaves: usize) -> Tree<Stats> {
         let mut keeps_split = vec![false; self.costs.len()];
         let mut pending = vec![(NodeId::ROOT, leaves.min(self.largest()))];
         while let Some((id, leaves)) = pending.pop() {

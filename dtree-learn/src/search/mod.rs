@@ -10,17 +10,17 @@ mod refit;
 mod regrow;
 
 use crate::grow::{Grower, Prepared, Rules, Sample};
-use crate::parallel::Crew;
 use crate::random::{Random, mix};
-use crate::sort;
-use crate::tree::{Node, Tree};
-use crate::{Criterion, Table};
+use crate::threads::Threads;
+use dtree_data::Table;
+use dtree_model::tree::{Stats, Tree};
+use dtree_options::Criterion;
 
 /// Trees in the first round, at an effort of 1.
 const STARTS: f64 = 8.0;
 /// The weight of the Brier score beside the count of errors. Errors alone are flat and noisy: they
 /// cannot tell a clean leaf from a barely right one.
-const SMOOTHING: f64 = 0.1;
+const BRIER_WEIGHT: f64 = 0.1;
 
 /// One tree's search.
 struct Searcher<'a> {
@@ -34,18 +34,18 @@ struct Searcher<'a> {
 }
 
 /// What a node costs as a leaf.
-fn leaf_cost(node: &Node) -> f64 {
+fn leaf_cost(node: &Stats) -> f64 {
     let squares: f64 = node.classes().iter().map(|class| class.1 * class.1).sum();
     node.loss()
-        + if squares > 0.0 { SMOOTHING * (node.weight - squares / node.weight) } else { 0.0 }
+        + if squares > 0.0 { BRIER_WEIGHT * (node.weight - squares / node.weight) } else { 0.0 }
 }
 
-fn cost(tree: &Tree) -> f64 {
-    tree.nodes.iter().filter(|node| node.split.is_none()).map(leaf_cost).sum()
+fn cost(tree: &Tree<Stats>) -> f64 {
+    tree.nodes.iter().filter(|node| node.split.is_none()).map(|node| leaf_cost(&node.value)).sum()
 }
 
 /// Whether the rival costs less by more than rounding.
-fn is_better(rival: &Tree, own: &Tree) -> bool {
+fn is_better(rival: &Tree<Stats>, own: &Tree<Stats>) -> bool {
     cost(rival) < cost(own) * (1.0 - 1e-9)
 }
 
@@ -57,32 +57,29 @@ pub(crate) fn optimize(
     leaves: usize,
     effort: f64,
     seed: u64,
-    crew: Crew,
-) -> Tree {
+    threads: Threads,
+) -> Tree<Stats> {
     let starts = (STARTS * effort).ceil() as u64;
-    let mut field: Vec<_> =
-        (0..starts).map(|start| (Random(mix(seed) ^ start), start == 0, None::<Tree>)).collect();
-    let mut sweeps = 1;
+    let start = |start| {
+        let mut searcher = Searcher::new(data, rules, Random(mix(seed) ^ start));
+        let tree = searcher.regrow(sample, leaves, 0, start == 0);
+        searcher.sweeps(tree, sample, leaves, 1)
+    };
+    let (mut contenders, mut sweeps) = (threads.map((0..starts).collect(), start), 1);
     loop {
-        field = crew.map(field, |(random, is_greedy, tree)| {
-            let mut searcher = Searcher::new(data, rules, random);
-            let mut tree = tree.unwrap_or_else(|| searcher.regrow(sample, leaves, 0, is_greedy));
-            for _ in 0..sweeps {
-                if cost(&tree) > 0.0 {
-                    tree = searcher.sweep(tree, sample, leaves);
-                }
-            }
-            (searcher.random, is_greedy, Some(tree))
+        contenders.sort_by(|(a, _), (b, _)| {
+            cost(a).total_cmp(&cost(b)).then(a.leaves().cmp(&b.leaves()))
         });
-        let rank = |tree: &Tree| sort::rank(cost(tree)) << 64 | tree.leaves() as u128;
-        field = sort::by_rank(field, |entry| entry.2.as_ref().map_or(0, rank));
-        if field.len() <= 2 {
+        if contenders.len() <= 2 {
             break;
         }
-        field.truncate(field.len().div_ceil(2));
+        contenders.truncate(contenders.len().div_ceil(2));
         sweeps *= 2;
+        contenders = threads.map(contenders, |(tree, random)| {
+            Searcher::new(data, rules, random).sweeps(tree, sample, leaves, sweeps)
+        });
     }
-    let tree = field.swap_remove(0).2.expect("a round gives each entry a tree");
+    let (tree, _) = contenders.swap_remove(0);
     // Subtrees were grown by either criterion, and the model's impurities must be of one.
     crate::prune::recount::Recounter::new(data.table, rules.criterion)
         .tree(tree, &mut sample.rows.clone())
@@ -101,11 +98,27 @@ impl<'a> Searcher<'a> {
         }
     }
 
+    /// The tree after so many sweeps, and where the next round's chance starts.
+    fn sweeps(
+        mut self,
+        mut tree: Tree<Stats>,
+        sample: &Sample,
+        leaves: usize,
+        sweeps: usize,
+    ) -> (Tree<Stats>, Random) {
+        for _ in 0..sweeps {
+            if cost(&tree) > 0.0 {
+                tree = self.sweep(tree, sample, leaves);
+            }
+        }
+        (tree, self.random)
+    }
+
     /// Sets the rules for growing so many leaves below a node at this depth.
     fn allow(&mut self, leaves: usize, depth: usize) {
-        let rules = &mut self.grower.rules;
+        let rules = &mut self.grower.finder.rules;
         (rules.max_leaves, rules.max_depth) =
-            (Some(leaves), self.max_depth.min(crate::limits::DEPTH) - depth);
+            (Some(leaves), self.max_depth.min(dtree_model::limits::DEPTH) - depth);
         if rules.criterion != Criterion::SquaredError {
             rules.criterion = [Criterion::Entropy, Criterion::Gini][self.random.below(2)];
         }

@@ -3,9 +3,8 @@
 use super::{Searcher, cost, is_better, leaf_cost};
 use crate::grow::Sample;
 use crate::prune::size::Sizes;
-use crate::schema::FieldType;
-use crate::sort;
-use crate::tree::{NodeId, Split, Test, Tree};
+use dtree_model::schema::FieldType;
+use dtree_model::tree::{NodeId, Split, Stats, Test, Tree};
 
 /// At the root a new tree seldom beats a refined one, so it gets one try.
 const TRIES_BELOW_ROOT: usize = 2;
@@ -14,7 +13,12 @@ const OFFERED_LEAVES: usize = 4;
 
 impl Searcher<'_> {
     /// Improves each subtree in turn, from the top, and then how the leaves are shared among them.
-    pub(super) fn sweep(&mut self, mut tree: Tree, sample: &Sample, leaves: usize) -> Tree {
+    pub(super) fn sweep(
+        &mut self,
+        mut tree: Tree<Stats>,
+        sample: &Sample,
+        leaves: usize,
+    ) -> Tree<Stats> {
         let mut pending = vec![(NodeId::ROOT, sample.clone(), 0)];
         while let Some((id, sample, depth)) = pending.pop() {
             let own = tree.subtree(id);
@@ -39,7 +43,7 @@ impl Searcher<'_> {
                         pending.push((split.child(branch), sample.filter(&self.marks), depth + 1));
                     }
                 }
-                // Offers the cut below some new leaves to take in place of old ones.
+                // Each leaf grows a little. The cut at the end keeps whichever leaves gain most.
                 None => {
                     self.allow(OFFERED_LEAVES, depth);
                     let offer = self.grower.best_first(&mut { sample }.part(), None);
@@ -59,7 +63,7 @@ impl Searcher<'_> {
         leaves: usize,
         depth: usize,
         is_greedy: bool,
-    ) -> Tree {
+    ) -> Tree<Stats> {
         self.allow(if leaves == 2 { 2 } else { leaves * 3 / 2 }, depth);
         let mut rows = sample.clone();
         let first = if is_greedy { None } else { self.draw_split(&mut rows) };
@@ -72,8 +76,8 @@ impl Searcher<'_> {
     fn draw_split(&mut self, sample: &mut Sample) -> Option<Split> {
         let (part, table) = (sample.part(), self.table);
         let node = self.grower.summarize(part.rows);
-        let choices = self.grower.choices(&part, 0..part.rows.len(), &node);
-        let choices = sort::by_rank(choices, |choice| sort::rank(-choice.gain));
+        let mut choices = self.grower.finder.choices(&part, 0..part.rows.len(), &node);
+        choices.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         let luck = self.random.share();
         let mut split = choices.get((luck * luck * choices.len() as f64) as usize)?.split.clone();
         if let (Test::AtMost(threshold), FieldType::Number(ty)) =

@@ -1,6 +1,6 @@
 #![allow(dead_code, reason = "each test program uses some of it")]
 
-use dtree_learn::tree::NodeId;
+use dtree_learn::tree::{NodeId, Stats, Tree};
 use dtree_learn::{Model, Options, Table, Training};
 use fastrand::Rng;
 
@@ -112,4 +112,9 @@ impl Random {
         let task = if self.regression { "regression" } else { "classification" };
         Options::new().weight("w").task(task).types([("text", "category")])
     }
+}
+
+/// A model's tree with what training counted at each node.
+pub(crate) fn counted(model: &Model) -> Tree<Stats> {
+    model.tree().map(|id| model.stats(id).unwrap().clone())
 }

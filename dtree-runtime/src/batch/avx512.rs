@@ -9,35 +9,29 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::{BLOCK, Batch, CHUNK, Key, in_blocks, portable};
+use super::{BLOCK, CHUNK, Job, LANES, Word, in_blocks, portable};
 
-const LANES: usize = 16;
 const VECTORS: usize = BLOCK / LANES;
 
 cpufeatures::new!(has_avx512, "avx512f");
 
-/// Answers for the rows, unless the processor lacks the instructions.
+/// Does the job, unless the processor lacks the instructions.
 #[inline]
-pub(super) fn predict<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
-    rows: &[B::Row],
-    answers: &mut [B::Output],
-) -> bool {
+pub(super) fn run<'a, W: Word, const SLOTS: usize>(job: &mut impl Job<'a, W, SLOTS>) -> bool {
     let is_available = has_avx512::get();
     if is_available {
         // SAFETY: the processor and the system support the one feature that the function enables.
-        unsafe { with_vectors::<B, K, SLOTS>(rows, answers) }
+        unsafe { with_vectors(job) }
     }
     is_available
 }
 
 #[target_feature(enable = "avx512f")]
-fn with_vectors<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
-    rows: &[B::Row],
-    answers: &mut [B::Output],
-) {
-    in_blocks::<B, K, SLOTS>(rows, answers, |keys, places| {
-        let (kernel, mut at) = (&B::KERNEL, [_mm512_setzero_si512(); VECTORS]);
-        let narrow = K::narrow(keys.as_flattened()).unwrap_or_default();
+fn with_vectors<'a, J: Job<'a, W, SLOTS>, W: Word, const SLOTS: usize>(job: &mut J) {
+    let (kernel, used) = (job.kernel(), job.size().1);
+    in_blocks(job, |keys, places| {
+        let mut at = [_mm512_setzero_si512(); VECTORS];
+        let narrow = W::narrow(keys.as_flattened()).unwrap_or_default();
         for &(first, last) in kernel.vector_levels {
             // A row at a leaf of an earlier level finds no node, and these defaults keep it there.
             let mut links = at.map(|at| _mm512_slli_epi32::<16>(at));
@@ -69,7 +63,8 @@ fn with_vectors<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
             for (vector, keys) in
                 narrow.as_chunks().0.as_chunks::<SLOTS>().0.iter().enumerate().take(VECTORS)
             {
-                let key = select(keys, _mm512_and_si512(links[vector], _mm512_set1_epi32(0xffff)));
+                let slots = _mm512_and_si512(links[vector], _mm512_set1_epi32(0xffff));
+                let key = select(keys, slots, used, J::BY_COLUMN);
                 let offset = _mm512_and_si512(_mm512_sub_epi32(key, lows[vector]), masks[vector]);
                 let child = _mm512_srli_epi32::<16>(links[vector]);
                 at[vector] = _mm512_mask_add_epi32(
@@ -82,6 +77,7 @@ fn with_vectors<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
         }
         // SAFETY: any vector is 16 valid integers.
         *places = unsafe { transmute::<[__m512i; VECTORS], [u32; BLOCK]>(at) };
+        let keys = (keys, J::BY_COLUMN);
         portable::together(kernel, kernel.levels_after_vectors, keys, places);
         portable::finish(
             kernel,
@@ -92,16 +88,23 @@ fn with_vectors<B: Batch<K, SLOTS>, K: Key, const SLOTS: usize>(
     });
 }
 
-/// For each of 16 rows, whose keys lie one row after another, the key in its slot.
+/// For each of 16 rows, the key in its slot, which is one of the first `used`.
 #[inline]
 #[target_feature(enable = "avx512f")]
-fn select<const SLOTS: usize>(keys: &[[u32; LANES]; SLOTS], slots: __m512i) -> __m512i {
+fn select<const SLOTS: usize>(
+    keys: &[[u32; LANES]; SLOTS],
+    slots: __m512i,
+    used: usize,
+    by_column: bool,
+) -> __m512i {
     // SAFETY: any 16 integers are a valid vector.
     let vector = |integers| unsafe { transmute::<[u32; LANES], __m512i>(integers) };
-    let positions =
-        _mm512_add_epi32(slots, vector(core::array::from_fn(|row| (row * SLOTS) as u32)));
+    let (slot_starts, row_length) =
+        if by_column { (_mm512_slli_epi32::<4>(slots), 1) } else { (slots, SLOTS) };
+    let row_starts = vector(core::array::from_fn(|row| (row * row_length) as u32));
+    let positions = _mm512_add_epi32(slot_starts, row_starts);
     let mut selected = positions;
-    for pair in 0..SLOTS.div_ceil(2) {
+    for pair in 0..used.min(SLOTS).div_ceil(2) {
         let found = _mm512_permutex2var_epi32(
             vector(keys[2 * pair]),
             positions,

@@ -30,6 +30,25 @@ fn width(text: &str, size: f64) -> f64 {
     size * text.chars().map(ems).sum::<f64>()
 }
 
+/// The text in up to so many lines of a width, broken after spaces where it can be, and cut short
+/// if need be.
+pub(super) fn wrapped(text: &str, most_width: f64, most_lines: usize) -> Vec<String> {
+    let (mut lines, mut rest) = (Vec::new(), text);
+    while let Some((end, _)) =
+        rest.char_indices().find(|&(at, c)| width(&rest[..at + c.len_utf8()], 12.0) > most_width)
+    {
+        if lines.len() + 1 == most_lines {
+            lines.push(format!("{}…", &rest[..end]));
+            return lines;
+        }
+        let end = rest[..end].rfind(' ').filter(|&space| 2 * space > end).unwrap_or(end);
+        lines.push(rest[..end].into());
+        rest = rest[end..].trim_start();
+    }
+    lines.push(rest.into());
+    lines
+}
+
 impl Canvas {
     fn text(&mut self, (x, y): (f64, f64), class: &str, text: &str) {
         self.0 += &format!(

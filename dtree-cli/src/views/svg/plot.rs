@@ -1,6 +1,6 @@
 //! The score against the size of the tree.
 
-use dtree_learn::text::rounded;
+use dtree_model::text::rounded;
 
 use super::Canvas;
 use crate::views::palette::Colour;

@@ -2,11 +2,12 @@
 //! so nothing overlaps, and a large tree grows down the page, the way that people scroll.
 
 use dtree_learn::Model;
-use dtree_learn::text::{counted, printable, rounded};
-use dtree_learn::tree::Branch;
+use dtree_learn::tree::{Branch, NodeId};
+use dtree_model::text::{counted, printable};
 
-use super::{Canvas, width};
+use super::{Canvas, width, wrapped};
 use crate::views::palette::{Colour, Palette};
+use crate::views::{end_detail, inner_detail};
 
 const MARGIN: f64 = 20.0;
 const BOX_HEIGHT: f64 = 48.0;
@@ -30,50 +31,39 @@ struct Item<'a> {
     y: f64,
 }
 
-/// The text in up to so many lines, broken after spaces where it can be, and cut short if need be.
-fn wrapped(text: &str, most_lines: usize) -> Vec<String> {
-    let (mut lines, mut rest) = (Vec::new(), text);
-    while let Some((end, _)) =
-        rest.char_indices().find(|&(at, c)| width(&rest[..at + c.len_utf8()], 12.0) > MOST_TEXT)
-    {
-        if lines.len() + 1 == most_lines {
-            lines.push(format!("{}…", &rest[..end]));
-            return lines;
-        }
-        let end = rest[..end].rfind(' ').filter(|&space| 2 * space > end).unwrap_or(end);
-        lines.push(rest[..end].into());
-        rest = rest[end..].trim_start();
-    }
-    lines.push(rest.into());
-    lines
+fn shortened(text: &str) -> String {
+    wrapped(text, MOST_TEXT, 1).concat()
 }
 
 fn item<'a>(model: &Model, branch: &'a Branch, depth: usize) -> Item<'a> {
-    let (schema, node) = (model.schema(), &model.tree()[branch.node]);
-    let is_end = branch.is_leaf || branch.depth == depth;
-    let (title, detail) = match &node.split {
-        _ if branch.is_fallback => (model.verdict(node), "no rows".into()),
+    let (schema, is_end) = (model.schema(), branch.is_leaf || branch.depth == depth);
+    let (title, detail) = match &model.tree()[branch.node].split {
         Some(split) if !is_end => {
-            (schema.features[split.feature].name.clone(), format!("{} rows", rounded(node.weight)))
+            (schema.features[split.feature].name.clone(), inner_detail(model, branch))
         }
-        Some(_) => (model.verdict(node), format!("{} rows, splits on", rounded(node.weight))),
-        None => (model.verdict(node), model.support(node)),
+        _ => (model.verdict(branch.node), end_detail(model, branch)),
     };
-    let wording =
-        branch.condition.as_ref().map(|condition| condition.wording(schema)).unwrap_or_default();
-    let wording = wording.strip_prefix("= ").unwrap_or(&wording);
+    let label = branch.condition.as_ref().map(|condition| {
+        let wording = condition.wording(schema);
+        let relation = if wording.relation == "=" { "" } else { wording.relation };
+        // The values may be cut short, but never what is said of a missing one.
+        let mut lines =
+            wrapped(format!("{relation} {}", wording.values).trim_start(), MOST_TEXT, 3);
+        lines.last_mut().into_iter().for_each(|last| last.push_str(wording.ending()));
+        lines
+    });
     Item {
         branch,
         is_end,
-        title: wrapped(&title, 1).concat(),
+        title: shortened(&title),
         detail,
-        label: wrapped(wording, 3),
+        label: label.unwrap_or_default(),
         y: 0.0,
     }
 }
 
 pub(crate) fn draw(model: &Model, depth: usize) -> String {
-    let outline = model.tree().outline(model.schema());
+    let outline = model.tree().narrowed_outline(model.schema());
     let mut items: Vec<_> = outline
         .iter()
         .map(|branch| (branch.depth <= depth).then(|| item(model, branch, depth)))
@@ -95,13 +85,17 @@ pub(crate) fn draw(model: &Model, depth: usize) -> String {
     let (mut canvas, palette) = (Canvas::default(), Palette::of(model));
     let (top, page_width) = heading(&mut canvas, model, &palette, depth, right + MARGIN);
     let bottom = place_rows(&mut items, top + 2.0 * LINE);
-    let total = model.tree().nodes()[0].weight;
+    let share = |id| Some(model.stats(id)?.weight / model.stats(NodeId::ROOT)?.weight);
     for item in items.iter().flatten() {
-        let (level, node) = (item.branch.depth, &model.tree()[item.branch.node]);
+        let level = item.branch.depth;
         if let Some(parent) = item.branch.parent.and_then(|parent| items[parent].as_ref()) {
             let start = lefts[level - 1] + widths[level - 1][1];
             let thickness = 1.0
-                + if item.branch.is_fallback { 0.0 } else { 5.0 * (node.weight / total).min(1.0) };
+                + if item.branch.is_fallback {
+                    0.0
+                } else {
+                    5.0 * share(item.branch.node).unwrap_or(0.1).min(1.0)
+                };
             canvas.path(
                 &format!("M{start:.1} {:.1}h{STEM}V{:.1}H{:.1}", parent.y, item.y, lefts[level]),
                 "#b6bec7",
@@ -116,12 +110,7 @@ pub(crate) fn draw(model: &Model, depth: usize) -> String {
             .condition
             .as_ref()
             .map(|condition| condition.describe(model.schema()) + ": ");
-        let tooltip = format!(
-            "{}{} ({})",
-            condition.unwrap_or_default(),
-            model.verdict(node),
-            model.support(node)
-        );
+        let tooltip = condition.unwrap_or_default() + &model.conclusion(item.branch);
         canvas.titled(&tooltip, |canvas| {
             node_box(canvas, model, &palette, item, lefts[level], widths[level][1])
         });
@@ -160,9 +149,9 @@ fn node_box(
     box_width: f64,
 ) {
     let (node, y) = (&model.tree()[item.branch.node], item.y - BOX_HEIGHT / 2.0);
-    let colour = palette.colour(node);
+    let colour = palette.colour(item.branch.node);
     let (fill, stroke) = if item.is_end {
-        (colour.tint().to_string(), colour.to_string())
+        (palette.fill(item.branch.node).to_string(), colour.to_string())
     } else {
         ("#fff".into(), "#8c959f".into())
     };
@@ -180,11 +169,11 @@ fn node_box(
         canvas.rect((start, y + 37.0), (length * share, 6.0), fill, "");
         start += length * share;
     };
-    if node.classes().is_empty() {
-        bar(palette.level(node), &colour);
-        bar(1.0 - palette.level(node), &"#d8dee4");
+    if model.class_at(item.branch.node).is_none() {
+        bar(palette.level(item.branch.node), &colour);
+        bar(1.0 - palette.level(item.branch.node), &"#d8dee4");
     }
-    node.shares().for_each(|(class, share)| bar(share.into(), &Colour::of_class(class)));
+    node.value.shares().for_each(|(class, share)| bar(share.into(), &Colour::of_class(class)));
 }
 
 /// Draws the title and the legend. Returns their bottom, and the width that the page needs.
@@ -196,7 +185,7 @@ fn heading(
     tree_width: f64,
 ) -> (f64, f64) {
     let (schema, tree) = (model.schema(), model.tree());
-    let title = wrapped(&printable(&schema.target.column), 1).concat();
+    let title = shortened(&printable(&schema.target.column));
     let cut = if depth < tree.depth() {
         format!(", shown to depth {depth} of {}", tree.depth())
     } else {
@@ -208,7 +197,7 @@ fn heading(
     canvas.text((MARGIN, MARGIN + 10.0), "title", &title);
     canvas.text((MARGIN, MARGIN + 28.0), "faint", &subtitle);
     let class = |class: usize| {
-        (Colour::of_class(class), wrapped(&printable(&schema.class(class).to_string()), 1).concat())
+        (Colour::of_class(class), shortened(&printable(&schema.class(class).to_string())))
     };
     let mut entries: Vec<_> = (0..schema.classes.len().min(LEGEND_CLASSES)).map(class).collect();
     if entries.is_empty() {

@@ -1,0 +1,98 @@
+//! `INFO`, and the `Model` that generic code takes.
+
+use dtree_model::Model;
+use dtree_model::lower::Program;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::literals::{float, ident, number};
+use super::names::Names;
+
+pub(super) fn all(names: &Names, model: &Model, program: &Program) -> TokenStream {
+    let (info, output) = (info(model, program), names.type_of(names.target()));
+    let classes = number(model.schema().classes.len());
+    let classifier = (!model.schema().classes.is_empty()).then(|| quote! {
+        impl rt::Classifier for Model {
+            type Shares = [f32; #classes];
+
+            #[inline]
+            fn classes(&self) -> &'static [#output] { &CLASSES }
+
+            #[inline]
+            fn predict_proba(&self, features: &Features) -> [f32; #classes] { predict_proba(features) }
+        }
+    });
+    quote! {
+        #info
+
+        /// This model as a value, for code that is generic over the runtime's traits.
+        #[derive(Clone, Copy, Debug, Default)]
+        pub struct Model;
+
+        impl rt::Predictor for Model {
+            type Features = Features;
+            type Output = #output;
+
+            #[inline]
+            fn predict(&self, features: &Features) -> #output { predict(features) }
+
+            #[inline]
+            fn predict_batch(&self, rows: &[Features], answers: &mut [#output]) { predict_batch(rows, answers); }
+
+            #[inline]
+            fn explain(&self, features: &Features) -> rt::Explanation { explain(features) }
+
+            #[inline]
+            fn info(&self) -> rt::Info { INFO }
+        }
+
+        #classifier
+    }
+}
+
+fn info(model: &Model, program: &Program) -> TokenStream {
+    let (tree, facts, fields) = (model.tree(), model.facts(), &model.schema().features);
+    let [rows, leaves, depth, table_bytes] =
+        [facts.rows, tree.leaves(), tree.depth(), program.table_bytes].map(number);
+    let [mean_tests, alpha, score] =
+        [model.mean_tests(), facts.alpha, facts.score.value].map(float);
+    let [metric, scored_on] =
+        [format!("{:?}", facts.score.metric), format!("{:?}", facts.score.scored_on)]
+            .map(|name| ident(&name));
+    let used = (0..fields.len())
+        .filter(|&feature| model.tests(feature))
+        .map(|feature| &fields[feature].name);
+    let (ranked, shares): (Vec<_>, Vec<_>) = model
+        .importances()
+        .into_iter()
+        .map(|(feature, share)| (&fields[feature].name, float(share)))
+        .unzip();
+    quote! {
+        /// Facts about the model and its training.
+        pub const INFO: rt::Info = rt::Info {
+            rows: #rows,
+            leaves: #leaves,
+            depth: #depth,
+            mean_tests: #mean_tests,
+            table_bytes: #table_bytes,
+            alpha: #alpha,
+            score: #score,
+            metric: rt::Metric::#metric,
+            scored_on: rt::ScoredOn::#scored_on,
+            features_used: &[#(#used),*],
+            importances: &[#((#ranked, #shares)),*],
+        };
+    }
+}
+
+/// An `allow(dead_code)` would be an error in a crate that forbids it.
+pub(super) fn uses(names: &Names) -> TokenStream {
+    let enums = (0..=names.target()).filter_map(|column| Some(&names.enum_of(column)?.name));
+    let probabilities = (!names.schema.classes.is_empty()).then(|| quote!(predict_proba, CLASSES,));
+    quote! {
+        /// A program need not call everything.
+        const _: () = {
+            let _ = (Model, INFO, predict_batch, explain, #probabilities #(#enums::from_label),*);
+        };
+    }
+}

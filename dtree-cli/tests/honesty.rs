@@ -1,0 +1,230 @@
+//! An option acts or is an error, a report says what happened, and no output loses anything.
+
+mod support;
+
+use std::fs;
+
+use dtree_options::SPECS;
+use support::{Folder, assert_says};
+
+/// For each option: what else it needs, and a value that must change the outcome or be refused.
+const VALUES: &[(&str, &str, &str)] = &[
+    ("header", "", "false"),
+    ("skip", "", "1"),
+    ("delimiter", "", ";"),
+    ("decimal", "", ","),
+    ("missing", "", "no"),
+    ("encoding", "", "utf-16le"),
+    ("target", "", "colour"),
+    ("features", "", "b"),
+    ("ignore", "", "a"),
+    ("types", "", "a=category"),
+    ("rename", "", "nothing=z"),
+    ("weight", "", "b"),
+    ("class_weight", "", "no=30"),
+    ("algo", "", "id3"),
+    ("task", "", "regression"),
+    ("criterion", "", "squared_error"),
+    ("split", "", "multiway"),
+    ("epsilon", "", "2"),
+    ("min_impurity", "", "2"),
+    ("min_split", "", "90"),
+    ("min_leaf", "", "30"),
+    ("max_depth", "", "1"),
+    ("max_leaves", "", "2"),
+    ("alpha", "", "0"),
+    ("leaf_cost", "", "0"),
+    ("confidence", "", "0.5"),
+    ("prune", "", "none"),
+    ("folds", "--algo c45", "3"),
+    ("one_se", "--prune none", "true"),
+    ("validation", "", "held.csv"),
+    ("seed", "--algo id3", "5"),
+    ("optimize", "--prune none --max-leaves 4", "true"),
+    ("effort", "", "2"),
+    ("max_bytes", "", "10"),
+    ("min_score", "", "1"),
+    ("name", "", "other"),
+    ("vis", "", "pub(crate)"),
+    ("layout", "", "table"),
+];
+
+#[test]
+fn every_option_acts_or_is_an_error_in_every_subcommand() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+    for file in ["t.csv", "held.csv"] {
+        folder.rows(file, "a,b,colour,y", 120, |_| {
+            let (a, b, colour) = (random.usize(0..12), random.usize(1..9), random.usize(0..4));
+            let is_high = a + b + 4 * colour + random.usize(0..7) > 19;
+            format!(
+                "{a}.5,{b},{},{}",
+                ["blue", "green", "red", "tan"][colour],
+                ["no", "yes"][usize::from(is_high)]
+            )
+        });
+    }
+    folder.run("train t.csv -o m.json");
+    let outcome = |line: &str| {
+        let (code, output, _) =
+            folder.try_run(&line.split_whitespace().collect::<Vec<_>>().join(" "));
+        (code, output.lines().filter(|line| !line.starts_with("dtree::dtree!")).collect::<String>())
+    };
+    let jobs = [
+        "train t.csv",
+        "eval t.csv",
+        "eval t.csv --test t.csv",
+        "eval t.csv --model m.json",
+        "sizes t.csv",
+        "predict m.json t.csv",
+        "show m.json -f rust",
+        "show m.json",
+    ];
+    // These are operands, or act only on the messages, the time, or a file with ragged rows.
+    for spec in SPECS
+        .iter()
+        .filter(|spec| !["file", "model", "allow", "threads", "skip_ragged"].contains(&spec.name))
+    {
+        let (_, others, value) = VALUES
+            .iter()
+            .find(|entry| entry.0 == spec.name)
+            .unwrap_or_else(|| panic!("no value for {}", spec.name));
+        for job in jobs {
+            let changed =
+                outcome(&format!("{job} {others} --{}={value}", spec.name.replace('_', "-")));
+            assert!(
+                changed.0 != 0 || changed != outcome(&format!("{job} {others}")),
+                "{} has no effect on {job}",
+                spec.name
+            );
+        }
+    }
+}
+
+#[test]
+fn an_option_that_could_not_act_is_named() {
+    let folder = Folder::new();
+    folder.run("train @iris -o m.json");
+    folder.write("t.json", r#"[{"x":1,"y":"a"},{"x":2,"y":"b"}]"#);
+    assert_says(folder.refusal("eval @iris --model m.json --weight typo", 1), "no column `typo`");
+    assert_says(
+        folder.refusal("eval @iris --model m.json --threads 1", 2),
+        "`threads` does not apply",
+    );
+    assert_says(folder.refusal("train @iris --algo id3 --seed 1", 2), "`seed` has no effect");
+    assert_says(folder.refusal("train @iris --algo c45 --folds 3", 2), "`folds` has no effect");
+    assert_says(folder.refusal("train t.json --delimiter ;", 1), "is JSON");
+    assert_says(folder.refusal("train @iris --missing --json", 2), "a value is needed");
+}
+
+#[test]
+fn every_subcommand_scores_on_the_validation_file() {
+    let folder = Folder::new();
+    folder.rows("t.csv", "x,y", 40, |row| format!("{},{}", row % 10, row % 10 < 5));
+    folder.rows("held.csv", "x,y", 10, |row| format!("{row},{}", row < 2));
+    for job in ["train", "eval", "sizes"] {
+        assert_eq!(
+            folder.try_run(&format!("{job} t.csv --validation held.csv --min-score 0.9")).0,
+            3,
+            "{job}"
+        );
+        folder.run(&format!("{job} t.csv --validation held.csv --min-score 0.7"));
+    }
+    assert_eq!(folder.json("sizes t.csv --validation held.csv")["sizes"][0]["score"], 0.7);
+}
+
+#[test]
+fn class_weights_count_in_reduced_error_pruning() {
+    let folder = Folder::new();
+    folder.rows("t.csv", "x,y", 59, |row| {
+        if row < 50 {
+            "1,common"
+        } else if row < 56 {
+            "2,common"
+        } else {
+            "2,rare"
+        }
+        .into()
+    });
+    let report =
+        folder.json("train t.csv --validation t.csv --prune reduced_error --class-weight balanced");
+    assert_eq!(report["leaves"], 2);
+}
+
+#[test]
+fn a_plateau_ends_no_curve_and_one_answer_is_a_warning() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(2));
+    folder.rows("t.csv", "a,b,c,d,e,f,ok", 5000, |_| {
+        let readings = [(); 6].map(|()| random.u8(0..100));
+        format!(
+            "{}{}",
+            readings.map(|reading| format!("{reading},")).concat(),
+            readings.iter().all(|reading| (20..80).contains(reading))
+        )
+    });
+    let sizes = &folder.json("sizes t.csv --folds 3")["sizes"];
+    assert!(sizes.as_array().unwrap().last().unwrap()["score"].as_f64() > Some(0.99), "{sizes}");
+    assert_says(folder.messages("train t.csv --max-leaves 8 --prune none"), "--allow single_leaf");
+}
+
+#[test]
+fn labels_that_are_all_spelled_otherwise_are_an_error() {
+    let folder = Folder::new();
+    folder.table("t.csv", "x,y / 1,low / 9,high");
+    folder.table("test.csv", "x,y / 1,low. / 9,high.");
+    assert_says(
+        folder.refusal("eval t.csv --test test.csv", 1),
+        "it has `high.`, `low.`, and the model `high`, `low`",
+    );
+}
+
+#[test]
+fn the_recipe_says_what_the_search_did() {
+    let recipe = |line: &str| Folder::new().json(line)["recipe"].as_str().unwrap().to_owned();
+    assert_says(recipe("train @iris --optimize --max-leaves 30"), "not searched");
+    assert_says(
+        recipe("train @iris --optimize --max-leaves 2 --algo cart --prune none"),
+        "could not better",
+    );
+    assert_says(
+        recipe("train @segment --optimize --max-leaves 8 --effort 0.2 --prune none"),
+        "then optimised",
+    );
+}
+
+#[test]
+fn a_long_chain_gets_a_tree_or_true_advice() {
+    let folder = Folder::new();
+    folder.rows("t.csv", "x,y", 4200, |row| format!("{row},{}", row % 2));
+    folder.run("train t.csv --alpha 0.01 --algo cart --max-depth 5000");
+    assert_says(
+        folder.refusal("train t.csv --algo cart --prune none --max-depth 5000", 1),
+        "--max-depth 4096",
+    );
+    folder.run("train t.csv --algo cart --prune none --max-depth 4096");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_output_path_loses_what_was_there() {
+    let folder = Folder::new();
+    let path = |name: &str| folder.0.path().join(name);
+    folder.write("log", "earlier\n");
+    let log = fs::File::options().append(true).open(path("log")).unwrap();
+    assert!(folder.command("train @iris -o /dev/stdout").stdout(log).status().unwrap().success());
+    assert!(fs::read_to_string(path("log")).unwrap().starts_with("earlier\n{\n  \"format\""));
+    assert_says(folder.refusal("train absent.csv -o nodir/m.json", 1), "cannot write nodir/m.json");
+    std::os::unix::fs::symlink("real.json", path("link.json")).unwrap();
+    folder.run("train @iris -o link.json");
+    assert!(path("link.json").is_symlink() && path("real.json").is_file());
+}
+
+#[test]
+fn long_and_odd_labels_stay_valid_text() {
+    let folder = Folder::new();
+    folder.rows("t.csv", "c,y", 3600, |row| {
+        format!("a rather long name for the label {},{}", row % 900, ["a;=1+1", "b"][row % 2])
+    });
+    folder.run("train t.csv --prune none -o m.json");
+    assert!(folder.run("show m.json -f dot").lines().all(|line| line.len() < 2000));
+    assert_says(folder.run("predict m.json t.csv"), "\n\"a;=1+1\"\n");
+}

@@ -1,0 +1,155 @@
+//! From a sheet's cells to typed columns. A type is inferred over the whole column.
+
+mod cardinality;
+mod convert;
+mod exclude;
+mod lints;
+mod moments;
+mod select;
+mod typing;
+mod words;
+
+use dtree_model::schema::{Field, FieldType};
+use dtree_model::text::quoted;
+use dtree_model::{Diagnostic, Error, Position, Result};
+use dtree_options::{Reading, TypeChoice};
+
+use crate::origin::{Converted, Origin, Purpose, Roles};
+use crate::read::{NUMBER, Sheet, Source};
+use words::Words;
+
+/// A sheet as the origin of a table.
+pub(crate) struct File<'a> {
+    source: Source<'a>,
+    pub sheet: &'a mut Sheet,
+    /// By column.
+    words: Vec<Words>,
+    /// Each deletion of rows so far, to repeat on a second reading.
+    deletions: Vec<Vec<bool>>,
+}
+
+fn words_of(sheet: &Sheet) -> Vec<Words> {
+    (0..sheet.columns.len()).map(|column| Words::of(sheet, column)).collect()
+}
+
+impl<'a> File<'a> {
+    pub(crate) fn new(source: Source<'a>, sheet: &'a mut Sheet) -> Self {
+        Self { source, words: words_of(sheet), sheet, deletions: Vec::new() }
+    }
+
+    /// Lints the columns of a file whose types a model has settled.
+    pub(crate) fn check(&self, columns: &[usize]) -> Result<()> {
+        lints::decimal_marks(self.sheet, columns)?;
+        columns
+            .iter()
+            .try_for_each(|&column| lints::swallowed_rows(self.sheet, column, &self.words[column]))
+    }
+}
+
+impl Origin for File<'_> {
+    fn name(&self) -> &str {
+        &self.sheet.file
+    }
+
+    fn headers(&self) -> Vec<&str> {
+        self.sheet.columns.iter().map(|cells| cells.name.as_str()).collect()
+    }
+
+    fn rows(&self) -> usize {
+        self.sheet.rows()
+    }
+
+    fn position(&self, column: usize, row: usize) -> Position {
+        self.sheet.position(column, row)
+    }
+
+    /// The last column that holds anything.
+    fn default_target(&self, taken: &[usize]) -> Result<usize> {
+        let (file, fix) = (self.name(), "name the one to predict with `target`");
+        if self.sheet.lacks_last_column {
+            return Err(Error::new(format!(
+                "the records of {file} do not all end with the same key; {fix}"
+            )));
+        }
+        let is_filled = |words: &Words| {
+            words.numbers > 0 || words.list.iter().any(|word| !word.text.is_empty())
+        };
+        let last = (0..self.words.len())
+            .rfind(|column| is_filled(&self.words[*column]) && !taken.contains(column));
+        let last = last.ok_or_else(|| Error::new(format!("{file} has no column to predict")))?;
+        let cells = &self.sheet.columns[last];
+        if cells.unnamed
+            || cells.name.starts_with("Unnamed: ")
+            || cells.name.chars().all(|c| ",;|\"' ".contains(c))
+        {
+            return Err(Error::new(format!(
+                "the last column of {file}, {}, has no name of its own; {fix}",
+                quoted(&cells.name)
+            )));
+        }
+        Ok(last)
+    }
+
+    fn present(&self, column: usize, known: Option<&Field>) -> Vec<bool> {
+        let (words, cells) = (&self.words[column], &self.sheet.columns[column]);
+        let holds_values = match known {
+            Some(field) => !matches!(field.ty, FieldType::Category(_)),
+            None => {
+                words.strays().all(|word| word.is_true_or_false())
+                    && words.numbers + words.stray_cells() > 0
+            }
+        };
+        let is_known = |text: &str| known.is_some_and(|field| field.ty.parse(text).is_some());
+        let is_missing = |word: &words::Word| {
+            if holds_values {
+                word.missing_value
+            } else {
+                word.missing_label && !is_known(&word.text)
+            }
+        };
+        let is_missing: Vec<_> = words.list.iter().map(is_missing).collect();
+        if !is_missing.contains(&true) {
+            return vec![true; self.rows()];
+        }
+        (0..self.rows())
+            .map(|row| is_missing.get(cells.code(row) as usize) != Some(&true))
+            .collect()
+    }
+
+    fn retain(&mut self, keep: &[bool]) {
+        self.sheet.retain(keep);
+        self.words = words_of(self.sheet);
+        self.deletions.push(keep.into());
+    }
+
+    fn amounts(&self, column: usize) -> Result<Vec<f64>> {
+        if let Some(word) = self.words[column].strays().min_by_key(|word| word.first_row) {
+            return Err(lints::stray(self.sheet, column, word));
+        }
+        let cells = &self.sheet.columns[column];
+        Ok((0..self.rows())
+            .map(|row| {
+                if cells.code(row) == NUMBER { cells.number(row).to_f64() + 0.0 } else { f64::NAN }
+            })
+            .collect())
+    }
+
+    fn labels(&self, column: usize, known: &[String]) -> Vec<String> {
+        let (mut labels, find) = (self.words[column].sorted_labels(), convert::label_finder(known));
+        labels.retain(|label| find(label).is_none());
+        labels
+    }
+
+    fn types(
+        &mut self,
+        roles: &Roles,
+        reading: &Reading,
+        report: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<(usize, TypeChoice)>> {
+        select::types(self, roles, reading, report)
+    }
+
+    fn convert(&mut self, column: usize, ty: &FieldType, purpose: Purpose) -> Result<Converted> {
+        convert::convert(self.sheet, column, &self.words[column], ty, purpose)
+    }
+}

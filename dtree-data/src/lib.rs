@@ -1,0 +1,21 @@
+//! From a file, or from columns in memory, to the [`Table`] that dtree learns from.
+//!
+//! Every line of a file is a row, or is counted. What is sure is done and said; what is ambiguous
+//! is an error or a warning that names the ways out.
+//!
+//! This crate serves dtree's other crates, and changes with them. Programs use `dtree-learn`.
+
+// Each module uses only those above it.
+mod origin;
+
+mod read;
+
+mod infer;
+
+mod memory;
+
+mod table;
+
+pub use memory::{Columns, Values};
+pub use read::Source;
+pub use table::{Table, Targets, read_rows, rows_of};

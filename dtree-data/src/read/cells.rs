@@ -1,0 +1,261 @@
+use dtree_model::limits;
+use dtree_model::schema::Number;
+
+use super::labels::Labels;
+use super::number::{Mark, Marks, SHORT, Scanned, scan, scan_slowly};
+
+/// The code of a cell that holds a number.
+pub(crate) const NUMBER: u32 = u32::MAX;
+
+/// Control-Z, which DOS and some serial terminals write after the last row.
+const END_OF_FILE: u8 = 0x1a;
+
+/// Whether the text stands for a missing value among numbers or truth values.
+pub(crate) fn is_missing_value(text: &str) -> bool {
+    const WORDS: [&str; 13] =
+        ["", "na", "n/a", "#n/a", "nan", "-nan", "null", "?", "<na>", "\\n", "none", "nil", "."];
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// What to keep of a column.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    /// Numbers as numbers, and the rest as words.
+    Mixed,
+    /// Every cell as a word.
+    Words,
+    Skip,
+}
+
+/// How a column's numbers are written.
+#[derive(Clone, Default)]
+pub(crate) struct Notation {
+    /// Some number has a mark or an exponent, so all are stored as `f64`.
+    pub decimal: bool,
+    /// Some number has so many digits that an `f32` may not hold it.
+    pub long: bool,
+    pub negative: bool,
+    pub above_i64: bool,
+    /// Whole numbers that no 64-bit type holds, so they are stored as `f64`.
+    pub huge: bool,
+    /// Some whole number has a leading zero, as codes do.
+    pub padded: bool,
+    pub point: Mark,
+    pub comma: Mark,
+}
+
+/// One column as it was read. Its text is gone: a number takes eight bytes and a word four.
+pub(crate) struct Cells {
+    pub name: String,
+    pub unnamed: bool,
+    mode: Mode,
+    marks: Marks,
+    /// Numbers that stand for a missing value.
+    sentinels: Vec<f64>,
+    /// For each row up to the last number, the bits of an `f64`, or else of an `i64` or `u64`.
+    pub numbers: Vec<u64>,
+    pub notation: Notation,
+    /// For each row up to the last word, its index in `labels`. The empty cell is a word.
+    pub codes: Vec<u32>,
+    pub labels: Labels,
+}
+
+impl Cells {
+    pub(super) fn new(
+        mode: Mode,
+        name: String,
+        unnamed: bool,
+        decimal: Option<char>,
+        missing: Option<&[String]>,
+    ) -> Self {
+        Self {
+            name,
+            unnamed,
+            mode,
+            marks: Marks::new(decimal),
+            sentinels: missing.into_iter().flatten().filter_map(|word| word.parse().ok()).collect(),
+            numbers: Vec::new(),
+            notation: Notation::default(),
+            codes: Vec::new(),
+            // Room for every label of a category, and for many spellings of each.
+            labels: Labels::new(limits::LABELS * 20),
+        }
+    }
+
+    /// Adds `bytes[start..end]`. Indices cost less than slices where the macro runs unoptimised.
+    #[inline]
+    pub(super) fn push(&mut self, row: usize, bytes: &[u8], mut start: usize, mut end: usize) {
+        while start < end && matches!(bytes[start], b' ' | b'\t'..=b'\r') {
+            start += 1;
+        }
+        while start < end && matches!(bytes[end - 1], b' ' | b'\t'..=b'\r' | 0 | END_OF_FILE) {
+            end -= 1;
+        }
+        match self.mode {
+            Mode::Skip => return,
+            Mode::Mixed
+                if start < end && matches!(bytes[start], b'+'..=b'9' | b'"' | 0xc2 | 0xe2) =>
+            {
+                let mut number = scan(bytes, start, end, self.marks);
+                if let Scanned::Other = number {
+                    number = scan_slowly(&bytes[start..end], self.marks);
+                }
+                if !matches!(number, Scanned::Other) {
+                    if self.sentinels.is_empty() || !self.sentinels.contains(&number.value()) {
+                        return self.push_number(row, number);
+                    }
+                    end = start;
+                }
+            }
+            _ => {}
+        }
+        if self.codes.len() < row {
+            self.codes.resize(row, NUMBER);
+        }
+        self.codes.push(self.labels.code(bytes, start, end));
+    }
+
+    /// Adds a JSON number, whose point is a decimal one in every country.
+    pub(super) fn push_literal(&mut self, row: usize, bytes: &[u8]) {
+        let (marks, point) = (self.marks, self.notation.point);
+        self.marks = Marks::POINT;
+        self.push(row, bytes, 0, bytes.len());
+        (self.marks, self.notation.point) = (marks, point);
+    }
+
+    /// The rows up to the last one added.
+    pub(super) fn len(&self) -> usize {
+        self.numbers.len().max(self.codes.len())
+    }
+
+    pub(super) fn is_skipped(&self) -> bool {
+        self.mode == Mode::Skip
+    }
+
+    /// Equal for two rows exactly if their cells are.
+    pub(crate) fn identity(&self, row: usize) -> (u32, u64) {
+        (self.code(row), if self.code(row) == NUMBER { self.numbers[row] } else { 0 })
+    }
+
+    #[inline(always)]
+    fn push_number(&mut self, row: usize, number: Scanned) {
+        let bits = match number {
+            Scanned::Whole { magnitude, negative, padded } => {
+                self.notation.padded |= padded;
+                self.notation.long |= magnitude >= SHORT;
+                if negative || magnitude > i64::MAX as u64 {
+                    self.widen(negative, magnitude);
+                }
+                if self.notation.decimal || self.notation.huge {
+                    number.value().to_bits()
+                } else if negative {
+                    magnitude.wrapping_neg()
+                } else {
+                    magnitude
+                }
+            }
+            Scanned::Huge(value) => {
+                self.store_floats();
+                (self.notation.huge, self.notation.long) = (true, true);
+                value.to_bits()
+            }
+            Scanned::Decimal { value, mark, is_short, could_group } => {
+                if !self.notation.decimal {
+                    self.store_floats();
+                    self.notation.decimal = true;
+                }
+                self.notation.long |= !is_short;
+                match mark {
+                    b'.' => self.notation.point.note(row, could_group),
+                    b',' => self.notation.comma.note(row, could_group),
+                    _ => {}
+                }
+                value.to_bits()
+            }
+            Scanned::Other => return,
+        };
+        if self.numbers.len() < row {
+            self.numbers.resize(row, 0);
+        }
+        self.numbers.push(bits);
+    }
+
+    /// Makes room for a whole number outside the range that `i64` and `u64` share.
+    #[inline(always)]
+    fn widen(&mut self, negative: bool, magnitude: u64) {
+        let fits = if negative {
+            !self.notation.above_i64 && magnitude <= 1 << 63
+        } else {
+            !self.notation.negative
+        };
+        if !fits {
+            self.store_floats();
+            self.notation.huge = true;
+        }
+        self.notation.negative |= negative;
+        self.notation.above_i64 |= !negative;
+    }
+
+    fn store_floats(&mut self) {
+        if !self.holds_floats() {
+            for row in 0..self.numbers.len() {
+                self.numbers[row] = self.number(row).to_f64().to_bits();
+            }
+        }
+    }
+
+    pub(crate) fn holds_floats(&self) -> bool {
+        self.notation.decimal || self.notation.huge
+    }
+
+    #[inline(always)]
+    pub(crate) fn code(&self, row: usize) -> u32 {
+        if row < self.codes.len() { self.codes[row] } else { NUMBER }
+    }
+
+    /// The number in a row whose code is [`NUMBER`].
+    pub(crate) fn number(&self, row: usize) -> Number {
+        match self.numbers[row] {
+            bits if self.holds_floats() => Number::F64(f64::from_bits(bits)),
+            bits if self.notation.negative => Number::Whole((bits as i64).into()),
+            bits => Number::Whole(bits.into()),
+        }
+    }
+
+    /// Each row that holds a number, with that number.
+    pub(crate) fn each_number(&self) -> impl DoubleEndedIterator<Item = (usize, Number)> {
+        (0..self.numbers.len())
+            .filter(|&row| self.code(row) == NUMBER)
+            .map(|row| (row, self.number(row)))
+    }
+
+    /// Forgets the rows. It remembers which marks were surely decimal ones.
+    pub(super) fn clear(&mut self) {
+        let forget = |mark: Mark| Mark { first_row: None, ..mark };
+        self.notation = Notation {
+            point: forget(self.notation.point),
+            comma: forget(self.notation.comma),
+            ..Notation::default()
+        };
+        self.numbers.clear();
+        self.codes.clear();
+        self.labels.clear();
+    }
+
+    pub(super) fn retain(&mut self, keep: &[bool]) {
+        retain(&mut self.numbers, keep);
+        retain(&mut self.codes, keep);
+        let last = keep.iter().filter(|&&kept| kept).count().saturating_sub(1);
+        for row in [&mut self.notation.point.first_row, &mut self.notation.comma.first_row]
+            .into_iter()
+            .flatten()
+        {
+            *row = last.min(keep[..*row].iter().filter(|&&kept| kept).count());
+        }
+    }
+}
+
+pub(super) fn retain<T>(values: &mut Vec<T>, keep: &[bool]) {
+    let mut keep = keep.iter();
+    values.retain(|_| keep.next() == Some(&true));
+}

@@ -1,0 +1,73 @@
+//! What a caller asks of the reader.
+
+use dtree_model::Result;
+use dtree_model::schema::{ColumnIndex, Field, FieldType, Schema};
+use dtree_options::Reading;
+
+use super::cells::Mode;
+use super::sheet::Sheet;
+
+/// How to read one file.
+pub(crate) struct Request<'a> {
+    /// The options given for this file.
+    pub given: &'a Reading,
+    /// What a model knows of the file, unless it is one to train on.
+    pub expected: Option<&'a Expected<'a>>,
+    /// What to keep of the column with this name.
+    pub mode: &'a dyn Fn(&str) -> Mode,
+    /// Takes the rows some thousands at a time. Without it, the sheet keeps them all.
+    pub batches: Option<&'a mut dyn FnMut(&mut Sheet) -> Result<()>>,
+}
+
+/// A file that a trained model is to answer for.
+pub(crate) struct Expected<'a> {
+    pub schema: &'a Schema,
+    pub index: ColumnIndex<'a>,
+    /// By field, the target last: whether the file must have it.
+    pub needed: Vec<bool>,
+    /// How the training file was written. This file may differ, so these only settle doubts.
+    pub saved: Reading,
+}
+
+impl Expected<'_> {
+    /// The needed field that a header names.
+    pub(crate) fn field(&self, header: &str) -> Option<&Field> {
+        self.index
+            .find(header)
+            .filter(|&field| self.needed[field])
+            .map(|field| self.schema.field(field))
+    }
+
+    pub(crate) fn is_numeric(&self, header: &str) -> bool {
+        let field = self.index.find(header).map(|field| self.schema.field(field));
+        field.is_some_and(|field| matches!(field.ty, FieldType::Number(_)))
+    }
+}
+
+impl Request<'_> {
+    /// A format option as it was given, or else as it was saved.
+    pub(super) fn either<T>(&self, option: impl Fn(&Reading) -> Option<T>) -> Option<T> {
+        option(self.given).or_else(|| option(&self.expected?.saved))
+    }
+
+    /// An empty sheet. The numbers in its `first_cells` show whether a saved `decimal` still holds.
+    pub(super) fn sheet<'c>(
+        &self,
+        file: &str,
+        delimiter: Option<u8>,
+        first_cells: impl Iterator<Item = &'c str> + Clone,
+    ) -> Sheet {
+        let saved = self.expected.and_then(|expected| expected.saved.decimal);
+        let still_holds = |&mark: &char| {
+            let shows =
+                |mark| first_cells.clone().any(|cell| super::number::needs_mark(cell, mark));
+            let (other, usual_delimiter) = if mark == ',' { ('.', b';') } else { (',', b',') };
+            shows(mark) || delimiter == Some(usual_delimiter) && !shows(other)
+        };
+        let mut sheet = Sheet::new(file, delimiter);
+        sheet.missing = self.either(|options| options.missing.clone());
+        sheet.decimal = self.given.decimal.or(saved.filter(still_holds));
+        sheet.likely_decimal = saved;
+        sheet
+    }
+}

@@ -1,0 +1,276 @@
+//! Reads rows whose columns and types a model has already settled.
+
+use dtree_model::schema::{FieldType, Key, Schema, Task};
+use dtree_model::text::{counted, quoted, suggestion};
+use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Model, Result, Rows};
+use dtree_options::{Group, Options, Reading};
+
+use super::roles::{Finder, field_names};
+use super::training::keep_usable_rows;
+use super::{Table, Targets, target, weights};
+use crate::infer::File;
+use crate::memory::{Columns, Memory};
+use crate::origin::{Origin, Purpose};
+use crate::read::{Expected, Mode, Request, Sheet, Source, read};
+
+/// Turns an origin's columns into a schema's, and counts the cells that the model did not expect.
+struct Matcher<'a> {
+    expected: &'a Expected<'a>,
+    /// How many there are, and the first.
+    unseen: Option<(usize, String)>,
+    gaps: Option<(usize, String)>,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(expected: &'a Expected) -> Self {
+        Self { expected, unseen: None, gaps: None }
+    }
+
+    /// By field, the target last: its column, if it is needed.
+    fn columns(&self, origin: &dyn Origin) -> Result<Vec<Option<usize>>> {
+        let (Expected { schema, index, needed, .. }, headers) = (self.expected, origin.headers());
+        let mut columns = vec![None; needed.len()];
+        for (column, header) in headers.iter().enumerate() {
+            if let Some(field) = index.find(header).filter(|&field| needed[field])
+                && (columns[field].is_none() || schema.field(field).column == *header)
+            {
+                columns[field] = Some(column);
+            }
+        }
+        let Some(absent) =
+            (0..needed.len()).find(|&field| needed[field] && columns[field].is_none())
+        else {
+            return Ok(columns);
+        };
+        let name = &schema.field(absent).column;
+        Err(Error::new(format!(
+            "{} has no column {}, which the model needs; {}",
+            origin.name(),
+            quoted(name),
+            suggestion(name, headers)
+        )))
+    }
+
+    fn rows(&mut self, origin: &mut dyn Origin, places: &[Option<usize>]) -> Result<Rows> {
+        let mut rows = Rows { columns: Vec::new(), count: origin.rows() };
+        for (field, place) in self.expected.schema.features.iter().zip(places) {
+            let Some(place) = *place else {
+                rows.columns.push(Column::absent(rows.count));
+                continue;
+            };
+            let converted = origin.convert(place, &field.ty, Purpose::Prediction)?;
+            let unseen = converted.unseen.iter().map(|label| label.1).sum::<usize>();
+            if let Some((label, _)) = converted.unseen.first() {
+                self.unseen
+                    .get_or_insert((0, format!("{} in {}", quoted(label), quoted(&field.column))))
+                    .0 += unseen;
+            }
+            let gaps = converted.column.missing.iter().filter(|&&missing| missing).count() - unseen;
+            if gaps > 0 && !field.optional {
+                self.gaps.get_or_insert((0, format!("in {}", quoted(&field.column)))).0 += gaps;
+            }
+            rows.columns.push(converted.column);
+        }
+        Ok(rows)
+    }
+
+    fn diagnostics(self) -> impl Iterator<Item = Diagnostic> {
+        let unseen = self.unseen.map(|cells| {
+            (cells, "held a category that training never saw, and counted as missing")
+        });
+        let gaps = self.gaps.map(|cells| (cells, "had no value, where training always had one"));
+        unseen.into_iter().chain(gaps).map(|((count, first), what)| {
+            let cause = format!("{} {what}, such as {first}", counted(count, "cell", "cells"));
+            Diagnostic::note(DiagnosticKind::MissingValues, cause).counting(count)
+        })
+    }
+}
+
+fn expected<'a>(model: &'a Model, with_target: bool) -> Result<Expected<'a>> {
+    let schema = model.schema();
+    let needed = (0..schema.features.len())
+        .map(|feature| model.tests(feature))
+        .chain([with_target])
+        .collect();
+    Ok(Expected {
+        schema,
+        index: schema.index(),
+        needed,
+        saved: Reading::from_saved(&model.facts().reading)?,
+    })
+}
+
+fn mode(expected: &Expected, header: &str, otherwise: Mode) -> Mode {
+    match expected.field(header).map(|field| &field.ty) {
+        Some(FieldType::Category(_)) => Mode::Words,
+        Some(_) => Mode::Mixed,
+        None => otherwise,
+    }
+}
+
+/// Hands over the rows of a file to predict, some thousands at a time.
+pub fn read_rows(
+    model: &Model,
+    source: Source,
+    options: &Options,
+    each: &mut dyn FnMut(&Rows) -> Result<()>,
+) -> Result<Vec<Diagnostic>> {
+    let (given, expected) = (&options.check()?.reading, &expected(model, false)?);
+    let mut matcher = Matcher::new(expected);
+    let mut batch = |sheet: &mut Sheet| {
+        let mut file = File::new(source, sheet);
+        let places = matcher.columns(&file)?;
+        file.check(&places.iter().flatten().copied().collect::<Vec<_>>())?;
+        each(&matcher.rows(&mut file, &places)?)
+    };
+    let mode = |header: &str| mode(expected, header, Mode::Skip);
+    let mut rest = read(
+        source,
+        Request { given, expected: Some(expected), mode: &mode, batches: Some(&mut batch) },
+    )?;
+    batch(&mut rest)?;
+    Ok(rest.skipped.diagnostic(&rest.file).into_iter().chain(matcher.diagnostics()).collect())
+}
+
+/// The rows of some columns, as a model takes them.
+pub fn rows_of(model: &Model, columns: Columns) -> Result<(Rows, Vec<Diagnostic>)> {
+    let (expected, mut memory) = (expected(model, false)?, Memory::new(columns)?);
+    let mut matcher = Matcher::new(&expected);
+    let places = matcher.columns(&memory)?;
+    Ok((matcher.rows(&mut memory, &places)?, matcher.diagnostics().collect()))
+}
+
+/// Whether a file must have the `weight` column, or may have it as the training file did.
+#[derive(Clone, Copy, PartialEq)]
+enum Weighted {
+    Surely,
+    Perhaps,
+}
+
+#[doc(hidden)]
+impl Table {
+    /// Labelled rows to score a model on.
+    pub fn for_model(model: &Model, source: Source, options: &Options) -> Result<Self> {
+        let given = options.clone().only(&[Group::Format, Group::Data]).check()?.reading;
+        Self::labelled(source, &expected(model, true)?, &given, Weighted::Surely)
+    }
+
+    /// Labelled rows to score this table's models on, from a file that is like its own.
+    pub fn held_out(&self, source: Source) -> Result<Self> {
+        let (schema, own) = (&self.schema, &self.reading);
+        let needed = vec![true; schema.features.len() + 1];
+        let expected =
+            Expected { schema, index: schema.index(), needed, saved: self.format.clone() };
+        let given = Reading { weight: own.weight.clone(), ..Reading::default() };
+        let mut table = Self::labelled(source, &expected, &given, Weighted::Perhaps)?;
+        if let (Targets::Classes { classes, .. }, [_, ..]) =
+            (&table.targets, &self.class_factors[..])
+        {
+            let given = table.row_weights.clone().unwrap_or_else(|| vec![1.0; classes.len()]);
+            table.weights = Some(weights::scaled(given, classes, &self.class_factors));
+        }
+        Ok(table)
+    }
+
+    /// Labelled columns to score a model on.
+    pub fn columns_for_model(model: &Model, columns: Columns, options: &Options) -> Result<Self> {
+        Self::matched(
+            &mut Memory::new(columns)?,
+            &expected(model, true)?,
+            &options.check()?.reading,
+            Weighted::Surely,
+            Vec::new(),
+        )
+    }
+
+    fn labelled(
+        source: Source,
+        expected: &Expected,
+        given: &Reading,
+        weighted: Weighted,
+    ) -> Result<Self> {
+        let mode = |header: &str| {
+            mode(expected, header, if given.weight.is_some() { Mode::Mixed } else { Mode::Skip })
+        };
+        let mut sheet =
+            read(source, Request { given, expected: Some(expected), mode: &mode, batches: None })?;
+        let report = Vec::from_iter(sheet.skipped.diagnostic(&sheet.file));
+        let mut file = File::new(source, &mut sheet);
+        file.check(
+            &Matcher::new(expected).columns(&file)?.into_iter().flatten().collect::<Vec<_>>(),
+        )?;
+        Self::matched(&mut file, expected, given, weighted, report)
+    }
+
+    fn matched(
+        origin: &mut dyn Origin,
+        expected: &Expected,
+        given: &Reading,
+        weighted: Weighted,
+        mut report: Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let (schema, mut matcher) = (expected.schema, Matcher::new(expected));
+        let places = matcher.columns(origin)?;
+        let column = places[schema.features.len()].expect("the target is needed");
+        let weight = match given
+            .weight
+            .as_ref()
+            .map(|name| Finder::new(origin, &field_names(origin)).find("weight", name))
+        {
+            Some(Err(_)) if weighted == Weighted::Perhaps => None,
+            found => found.transpose()?,
+        };
+        let weights =
+            keep_usable_rows(origin, (column, Some(&schema.target)), weight, &mut report)?;
+        let rows = matcher.rows(origin, &places)?;
+        let targets = match schema.task() {
+            Task::Regression => target::values(origin, column, origin.amounts(column)?)?,
+            Task::Classification => known_classes(origin, column, schema)?,
+        };
+        report.extend(matcher.diagnostics());
+        Ok(Self {
+            schema: schema.clone(),
+            rows,
+            targets,
+            row_weights: weights.clone(),
+            weights,
+            class_factors: Vec::new(),
+            diagnostics: report,
+            reading: given.clone(),
+            format: given.clone(),
+        })
+    }
+}
+
+/// A class that training never saw is a wrong answer, not a missing one. If no row has a class of
+/// the model's, the labels are spelled another way.
+fn known_classes(origin: &mut dyn Origin, column: usize, schema: &Schema) -> Result<Targets> {
+    let (mut target, mut classes) = (schema.target.clone(), schema.classes.clone());
+    if let (FieldType::Category(labels), FieldType::Category(known)) =
+        (&mut target.ty, &schema.target.ty)
+    {
+        labels.extend(origin.labels(column, known));
+        labels.sort_unstable();
+        classes = known
+            .iter()
+            .map(|label| labels.partition_point(|other| other < label) as Key)
+            .collect();
+    }
+    let keys = origin.convert(column, &target.ty, Purpose::Training)?.column;
+    let targets = target::classes(&keys, origin.rows(), &target, &mut classes)?;
+    match &targets {
+        Targets::Classes { classes, labels }
+            if classes.iter().all(|&class| class as usize >= schema.classes.len()) =>
+        {
+            let (own, given) = labels.split_at(schema.classes.len());
+            let list = |labels: &[String]| {
+                labels.iter().take(5).map(|label| quoted(label)).collect::<Vec<_>>().join(", ")
+            };
+            let (file, own, given) = (origin.name(), list(own), list(given));
+            Err(Error::new(format!(
+                "no label of {file} is one of the model's: it has {given}, and the model {own}; spell them alike"
+            )))
+        }
+        _ => Ok(targets),
+    }
+}

@@ -1,0 +1,155 @@
+//! From an origin's typed columns to a table: which is the target, and what each row weighs.
+
+mod by_schema;
+mod roles;
+mod target;
+mod training;
+mod weights;
+
+use dtree_model::schema::{Key, Schema};
+use dtree_model::{Diagnostic, Error, Result, Rows};
+use dtree_options::{Group, Header, Options, Reading, Settings};
+
+pub use by_schema::{read_rows, rows_of};
+
+use crate::infer::File;
+use crate::memory::{Columns, Memory};
+use crate::origin::Origin;
+use crate::read::{Mode, Request, Source, read};
+
+/// Typed columns with a target: what a model is trained or scored on.
+#[derive(Clone, Debug)]
+pub struct Table {
+    #[doc(hidden)]
+    pub schema: Schema,
+    #[doc(hidden)]
+    pub rows: Rows,
+    #[doc(hidden)]
+    pub targets: Targets,
+    /// Multiples of one power of two, so that any sum of them is exact in any order.
+    #[doc(hidden)]
+    pub weights: Option<Vec<f64>>,
+    /// The weights before `class_weight`, which steers training but not scores.
+    #[doc(hidden)]
+    pub row_weights: Option<Vec<f64>>,
+    /// By class: what `class_weight` multiplies its rows by. Empty without that option.
+    class_factors: Vec<f64>,
+    diagnostics: Vec<Diagnostic>,
+    /// The options that it was read with.
+    reading: Reading,
+    /// What a model should remember of the file's format.
+    format: Reading,
+}
+
+/// The target of each row.
+#[derive(Clone, Debug)]
+pub enum Targets {
+    /// For classification.
+    Classes {
+        /// By row: an index into `labels`.
+        classes: Vec<u32>,
+        /// The schema's classes, and then any that only held-out rows have.
+        labels: Vec<String>,
+    },
+    /// For regression.
+    Values(Vec<f64>),
+}
+
+impl Table {
+    /// Reads the `file` of the options.
+    pub fn read(options: &Options) -> Result<Self> {
+        let settings = options.check()?;
+        let missing =
+            || Error::of("file", dtree_model::message!("no data file; add ", file = "data.csv"));
+        let file = settings.reading.file.as_ref().ok_or_else(missing)?;
+        Self::load(Source::File(file), &settings).map_err(|error| error.blame("file"))
+    }
+
+    /// Reads what would be a data file's contents.
+    pub fn parse(contents: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
+        Self::load(Source::Bytes(contents.as_ref()), &options.check()?)
+    }
+
+    /// Takes columns in memory. The options choose among them as they do for a file.
+    pub fn from_columns(columns: Columns, options: &Options) -> Result<Self> {
+        options.clone().only(&[Group::Format]).permit(
+            &[],
+            &[],
+            "is for files, and these columns are in memory",
+        )?;
+        training::table(&mut Memory::new(columns)?, &options.check()?, Vec::new())
+    }
+
+    fn load(source: Source, settings: &Settings) -> Result<Self> {
+        let request = Request {
+            given: &settings.reading,
+            expected: None,
+            mode: &|_| Mode::Mixed,
+            batches: None,
+        };
+        let mut sheet = read(source, request)?;
+        let report = Vec::from_iter(sheet.skipped.diagnostic(&sheet.file));
+        let mut file = File::new(source, &mut sheet);
+        let mut table = training::table(&mut file, settings, report)?;
+        if !file.sheet.has_header {
+            // Only these show where the columns of another such file are.
+            table.format.header =
+                Some(Header::Absent(file.headers().into_iter().map(String::from).collect()));
+            table.format.delimiter = file.sheet.delimiter.map(char::from);
+        }
+        Ok(table)
+    }
+
+    /// The names and types of the columns.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The features of each row.
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    /// The lines, rows and columns that were left out, and what else the reader noticed.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+}
+
+#[doc(hidden)]
+impl Table {
+    /// Refuses options that would have given another table.
+    pub fn check_read_with(&self, settings: &Settings) -> Result<()> {
+        let task = settings.task()?.filter(|(task, _)| *task != self.schema.task());
+        match task.map(|(_, option)| option).or(settings.reading.first_unlike(&self.reading)) {
+            Some(option) => Err(Error::of(
+                option,
+                format!(
+                    "the table was not read with this `{option}`; read it with the options that you train with"
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub fn format(&self) -> &Reading {
+        &self.format
+    }
+
+    #[inline(always)]
+    pub fn weight(&self, row: u32) -> f64 {
+        match &self.weights {
+            Some(weights) => weights.as_slice()[row as usize],
+            None => 1.0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn key(&self, row: u32, feature: usize) -> Option<Key> {
+        self.rows.key(row as usize, feature)
+    }
+
+    pub fn all_rows(&self) -> Vec<u32> {
+        (0..self.rows.len() as u32).collect()
+    }
+}

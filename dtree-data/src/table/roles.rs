@@ -1,0 +1,114 @@
+//! Finds the columns that the options name.
+
+use dtree_model::schema::ColumnIndex;
+use dtree_model::schema::names::{self, Case};
+use dtree_model::text::{normalized, quoted, suggestion};
+use dtree_model::{Error, Result};
+use dtree_options::Reading;
+
+use crate::origin::{Origin, Roles};
+
+/// Finds an origin's columns by their headers, or by these field names.
+pub(super) struct Finder<'a> {
+    origin: &'a dyn Origin,
+    index: ColumnIndex<'a>,
+}
+
+impl<'a> Finder<'a> {
+    pub(super) fn new(origin: &'a dyn Origin, names: &'a [String]) -> Self {
+        Self {
+            origin,
+            index: ColumnIndex::new(
+                origin.headers().into_iter().zip(names.iter().map(String::as_str)),
+            ),
+        }
+    }
+
+    pub(super) fn find(&self, option: &str, name: &str) -> Result<usize> {
+        let name = normalized(name);
+        self.index.find(&name).ok_or_else(|| {
+            let hint = suggestion(&name, self.origin.headers());
+            Error::of(
+                option,
+                format!("no column {} in {}; {hint}", quoted(&name), self.origin.name()),
+            )
+        })
+    }
+}
+
+pub(super) fn field_names(origin: &dyn Origin) -> Vec<String> {
+    names::distinct(origin.headers(), Case::Snake, &[])
+}
+
+fn renamed(origin: &dyn Origin, renames: &[(String, String)]) -> Result<Vec<String>> {
+    let usual = field_names(origin);
+    let (finder, mut names) = (Finder::new(origin, &usual), usual.clone());
+    for (column, name) in renames {
+        if !names::is_identifier(name) || name.contains(char::is_uppercase) {
+            let why = format!(
+                "{} is not a snake_case Rust name; try `{}`",
+                quoted(name),
+                names::name(name, Case::Snake)
+            );
+            return Err(Error::of("rename", why));
+        }
+        names[finder.find("rename", column)?].clone_from(name);
+    }
+    match renames.iter().find(|(_, name)| names.iter().filter(|other| *other == name).count() > 1) {
+        Some((_, name)) => {
+            Err(Error::of("rename", format!("two fields would be named {}", quoted(name))))
+        }
+        None => Ok(names),
+    }
+}
+
+pub(super) fn assign(origin: &dyn Origin, reading: &Reading) -> Result<Roles> {
+    let names = renamed(origin, reading.rename.as_deref().unwrap_or_default())?;
+    let (finder, headers) = (Finder::new(origin, &names), origin.headers());
+    let find = |option, name: &Option<String>| {
+        name.as_ref().map(|name| finder.find(option, name)).transpose()
+    };
+    let weight = find("weight", &reading.weight)?;
+    let mut taken = Vec::from_iter(weight);
+    let target =
+        find("target", &reading.target)?.map_or_else(|| origin.default_target(&taken), Ok)?;
+    if weight == Some(target) {
+        return Err(Error::of(
+            "weight",
+            format!("{} cannot be both the weight and the target", quoted(headers[target])),
+        ));
+    }
+    taken.push(target);
+    let mut used = vec![reading.features.is_none(); headers.len()];
+    for (option, list) in [("features", &reading.features), ("ignore", &reading.ignore)] {
+        for name in list.iter().flatten() {
+            let column = finder.find(option, name)?;
+            if column == target || weight == Some(column) {
+                let role = if column == target {
+                    "the target; choose another with `target`"
+                } else {
+                    "the weight"
+                };
+                return Err(Error::of(
+                    option,
+                    format!("`{option}` names {}, which is {role}", quoted(name)),
+                ));
+            }
+            used[column] = option == "features";
+        }
+    }
+    taken.iter().for_each(|&column| used[column] = column == target);
+    let mut types = vec![None; headers.len()];
+    for (name, ty) in reading.types.iter().flat_map(|types| &types.columns) {
+        let column = finder.find("types", name)?;
+        if !used[column] {
+            return Err(Error::of(
+                "types",
+                format!("`types` names {}, which is not a feature; remove it", quoted(name)),
+            ));
+        }
+        types[column] = Some(ty.clone());
+    }
+    let features = (0..headers.len()).filter(|&column| used[column] && column != target).collect();
+    Ok(Roles { target, weight, features, names, types })
+}

@@ -1,0 +1,108 @@
+//! The steps from an origin to a table to train on.
+
+use dtree_model::schema::{Field, Schema};
+use dtree_model::text::{counted, quoted};
+use dtree_model::{Diagnostic, DiagnosticKind, Error, Result, Rows, message};
+use dtree_options::{Settings, TypeChoice};
+
+use super::{Table, roles, target, weights};
+use crate::origin::{Origin, Purpose};
+
+pub(super) fn table(
+    origin: &mut dyn Origin,
+    settings: &Settings,
+    mut report: Vec<Diagnostic>,
+) -> Result<Table> {
+    if origin.rows() == 0 {
+        return Err(Error::new(format!("{} has a header but no rows", origin.name())));
+    }
+    let reading = &settings.reading;
+    let roles = roles::assign(origin, reading)?;
+    let row_weights = keep_usable_rows(origin, (roles.target, None), roles.weight, &mut report)?;
+    let mut fields = Vec::new();
+    for (column, TypeChoice { ty, optional }) in origin.types(&roles, reading, &mut report)? {
+        fields.push((
+            column,
+            Field { name: roles.names[column].clone(), column: String::new(), ty, optional },
+        ));
+    }
+    let headers: Vec<_> = origin.headers().into_iter().map(String::from).collect();
+    fields.iter_mut().for_each(|(column, field)| field.column.clone_from(&headers[*column]));
+    let (_, target) = fields.pop().expect("a row has a target, so the target has a type");
+    if fields.is_empty() {
+        let left_out = report.iter().filter(|each| each.kind == DiagnosticKind::LeftOutColumns);
+        let causes: String = left_out.map(|each| format!("; {}", each.cause)).collect();
+        let fix = if headers.len() == 1 {
+            "if it has several columns, set `delimiter`"
+        } else {
+            "name some with `features`"
+        };
+        return Err(Error::new(message!(
+            origin.name(),
+            " has no column to learn from besides the target{causes}; {fix}"
+        )));
+    }
+    let (mut features, mut columns) = (Vec::new(), Vec::new());
+    for (column, mut field) in fields {
+        let column = origin.convert(column, &field.ty, Purpose::Training)?.column;
+        field.optional |= !column.missing.is_empty();
+        features.push(field);
+        columns.push(column);
+    }
+    let mut schema =
+        Schema { features, target: Field { optional: false, ..target }, classes: Vec::new() };
+    let targets = target::settle(origin, &roles, settings, &mut schema)?;
+    let (weights, class_factors) =
+        weights::combine(row_weights.clone(), reading.class_weight.as_ref(), &targets)?;
+    Ok(Table {
+        schema,
+        rows: Rows { columns, count: origin.rows() },
+        targets,
+        weights,
+        row_weights: row_weights.filter(|weights| weights.iter().any(|&weight| weight != 1.0)),
+        class_factors,
+        diagnostics: report,
+        reading: reading.clone(),
+        format: reading.clone(),
+    })
+}
+
+/// Deletes and counts the rows without a target or with weight 0. Returns the others' weights.
+pub(super) fn keep_usable_rows(
+    origin: &mut dyn Origin,
+    (target, known): (usize, Option<&Field>),
+    weight: Option<usize>,
+    report: &mut Vec<Diagnostic>,
+) -> Result<Option<Vec<f64>>> {
+    let delete = |origin: &mut dyn Origin, keep: Vec<bool>| {
+        let count = keep.iter().filter(|&&kept| !kept).count();
+        (count > 0).then(|| origin.retain(&keep)).map(|()| count)
+    };
+    let labelled = origin.present(target, known);
+    if let Some(count) = delete(origin, labelled) {
+        let cause = counted(count, "row has no target and was", "rows have no target and were")
+            + " skipped";
+        report.push(Diagnostic::warning(DiagnosticKind::UnlabelledRows, cause).counting(count));
+    }
+    let mut weights = weight
+        .map(|column| weights::read(origin, column))
+        .transpose()
+        .map_err(|error| error.blame("weight"))?;
+    if let Some(weights) = &mut weights
+        && let Some(count) = delete(origin, weights.iter().map(|&weight| weight > 0.0).collect())
+    {
+        weights.retain(|&weight| weight > 0.0);
+        let cause =
+            counted(count, "row has weight 0 and was", "rows have weight 0 and were") + " skipped";
+        report.push(Diagnostic::note(DiagnosticKind::SkippedLines, cause).counting(count));
+    }
+    if origin.rows() == 0 {
+        let (name, weighed) =
+            (quoted(origin.headers()[target]), weight.map_or("", |_| " and a weight above 0"));
+        return Err(Error::new(format!(
+            "no row of {} has a value for the target {name}{weighed}",
+            origin.name()
+        )));
+    }
+    Ok(weights.map(weights::exactly_summable))
+}

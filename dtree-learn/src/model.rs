@@ -1,0 +1,97 @@
+//! A model together with the ways of bringing data to it.
+
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+
+use dtree_data::{Columns, Source, Table};
+use dtree_model::schema::Datum;
+use dtree_model::{Diagnostic, Error, Result, Rows};
+use dtree_options::Options;
+
+use crate::evaluate::Scores;
+
+/// A trained model. It holds no training rows.
+///
+/// The methods that need no file or table, such as `predict`, come from the model that it wraps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model(pub(crate) dtree_model::Model);
+
+impl Deref for Model {
+    type Target = dtree_model::Model;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// The whole tree as indented text.
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Model {
+    /// Reads a file that [`Self::save`] wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        dtree_model::Model::load(path).map(Self)
+    }
+
+    /// Reads the text of a saved model.
+    pub fn from_json(text: &str) -> Result<Self> {
+        dtree_model::Model::from_json(text).map(Self)
+    }
+
+    /// Writes the model as JSON. The file is never left half written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.0.save(path)
+    }
+
+    /// Reads a file's rows some thousands at a time, for `predict_batch` or `route`. Columns are
+    /// matched by name. The `options` say how the file is written, where that is not plain to see.
+    /// It returns what was skipped, or counted as missing.
+    pub fn read_rows(
+        &self,
+        source: Source,
+        options: &Options,
+        mut each: impl FnMut(&Rows) -> Result<()>,
+    ) -> Result<Vec<Diagnostic>> {
+        dtree_data::read_rows(self, source, options, &mut each)
+    }
+
+    /// Matches columns in memory by name, for `predict_batch`. It also returns what counted as missing.
+    pub fn rows(&self, columns: Columns) -> Result<(Rows, Vec<Diagnostic>)> {
+        dtree_data::rows_of(self, columns)
+    }
+
+    /// The answer for each row of a file. [`Self::read_rows`] also says which lines were no rows.
+    pub fn predict_file(&self, path: impl AsRef<Path>) -> Result<Vec<Datum<'_>>> {
+        let mut answers = Vec::new();
+        self.read_rows(Source::File(path.as_ref()), &Options::new(), |rows| {
+            answers.extend(self.predict_batch(rows).iter());
+            Ok(())
+        })?;
+        Ok(answers)
+    }
+
+    /// Reads labelled rows to [`score`](Self::score) the model on.
+    pub fn read_labelled(&self, source: Source, options: &Options) -> Result<Table> {
+        Table::for_model(self, source, options)
+    }
+
+    /// Takes labelled columns in memory to [`score`](Self::score) the model on.
+    pub fn labelled(&self, columns: Columns, options: &Options) -> Result<Table> {
+        Table::columns_for_model(self, columns, options)
+    }
+
+    /// The scores on a table that has this model's schema.
+    pub fn score(&self, table: &Table) -> Result<Scores> {
+        if table.schema != *self.schema() {
+            return Err(Error::new(
+                "the table's columns or types are not the model's; read it with `Model::read_labelled`",
+            ));
+        }
+        Ok(Scores::of_model(self, table))
+    }
+}

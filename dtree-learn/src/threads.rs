@@ -1,0 +1,105 @@
+//! The threads of one training. They end with it, as a macro must leave none behind in the compiler.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+/// How far a long job has come. Another thread may read it while the job runs.
+#[derive(Debug, Default)]
+pub struct Progress {
+    done: AtomicUsize,
+    planned: AtomicUsize,
+}
+
+impl Progress {
+    /// Steps done and steps planned in the current stage.
+    pub fn get(&self) -> (usize, usize) {
+        (self.done.load(Relaxed), self.planned.load(Relaxed))
+    }
+}
+
+/// The threads that a job may use, and where it reports.
+#[derive(Clone, Copy)]
+pub(crate) struct Threads<'a> {
+    pub count: usize,
+    pub progress: Option<&'a Progress>,
+}
+
+impl<'a> Threads<'a> {
+    pub(crate) const ONE: Threads<'static> = Threads { count: 1, progress: None };
+
+    /// Runs a job on a pool of so many threads, or of one for each core.
+    pub(crate) fn run<R: Send>(
+        count: Option<usize>,
+        progress: Option<&'a Progress>,
+        job: impl Fn(Self) -> R + Sync,
+    ) -> R {
+        let count =
+            count.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let on_pool = |pool: &ThreadPool| pool.install(|| job(Self { count, progress }));
+        let pooled = (count > 1).then(|| {
+            ThreadPoolBuilder::new().num_threads(count).build_scoped(|thread| thread.run(), on_pool)
+        });
+        // The system may refuse threads, as WebAssembly does.
+        pooled.and_then(Result::ok).unwrap_or_else(|| job(Self { count: 1, progress }))
+    }
+
+    pub(crate) fn plan(self, steps: usize) {
+        if let Some(progress) = self.progress {
+            progress.done.store(0, Relaxed);
+            progress.planned.store(steps, Relaxed);
+        }
+    }
+
+    pub(crate) fn advance(self, steps: usize) {
+        if let Some(progress) = self.progress {
+            progress.done.fetch_add(steps, Relaxed);
+        }
+    }
+
+    /// Runs one step of progress for each item, and returns the results in the items' order.
+    pub(crate) fn map<T: Send, R: Send>(
+        self,
+        items: Vec<T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        self.plan(items.len());
+        map_with(&mut vec![(); self.count], items, |(), item| {
+            let result = work(item);
+            self.advance(1);
+            result
+        })
+    }
+}
+
+/// Maps the items on a thread for each of the `workers`, which hold that thread's scratch space.
+/// With several, it must run within [`Threads::run`].
+pub(crate) fn map_with<W: Send, T: Send, R: Send>(
+    workers: &mut [W],
+    items: Vec<T>,
+    work: impl Fn(&mut W, T) -> R + Sync,
+) -> Vec<R> {
+    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    let (count, workers) = (workers.len().min(items.len()), Mutex::new(workers.iter_mut()));
+    let queue = Mutex::new(items.into_iter().zip(&mut results));
+    repeat(count, &|| {
+        let Some(worker) = next(&workers) else { return };
+        while let Some((item, result)) = next(&queue) {
+            *result = Some(work(worker, item));
+        }
+    });
+    results.into_iter().flatten().collect()
+}
+
+fn next<I: Iterator>(queue: &Mutex<I>) -> Option<I::Item> {
+    queue.lock().expect("taking an item cannot panic").next()
+}
+
+/// Runs the work so many times at once.
+fn repeat(count: usize, work: &(dyn Fn() + Sync)) {
+    match count {
+        0 | 1 => work(),
+        _ => _ = rayon_core::join(|| repeat(count / 2, work), || repeat(count - count / 2, work)),
+    }
+}

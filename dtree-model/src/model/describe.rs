@@ -1,0 +1,100 @@
+//! The model as indented text.
+
+use std::fmt;
+
+use super::Model;
+use crate::text::{printable, rounded};
+use crate::tree::{Branch, NodeId, Prediction};
+
+/// Deeper lines are indented no further, so that the text grows with the nodes alone.
+const MOST_INDENT: usize = 40;
+
+impl Model {
+    /// What a node predicts, for people to read: a mean is rounded, and a label is safe to print.
+    #[doc(hidden)]
+    pub fn verdict(&self, id: NodeId) -> String {
+        let node = &self.tree[id];
+        // A mean that is large beside the spread needs all its digits to be told from the others.
+        let spread = self.stats(NodeId::ROOT).map_or(f64::INFINITY, |root| root.impurity.sqrt());
+        match node.value {
+            Prediction::Amount(mean) if mean.abs() <= 100.0 * spread => rounded(mean),
+            _ => printable(&self.answer(node).to_string()).into(),
+        }
+    }
+
+    /// The index of the class that a node answers, unless it gives an amount.
+    #[doc(hidden)]
+    pub fn class_at(&self, id: NodeId) -> Option<usize> {
+        let value = &self.tree[id].value;
+        matches!(value, Prediction::Shares(_)).then(|| value.class(self.threshold))
+    }
+
+    /// How many training rows took a branch: `50 rows`.
+    #[doc(hidden)]
+    pub fn size(&self, branch: &Branch) -> Option<String> {
+        Some(match self.stats(branch.node)?.weight {
+            _ if branch.is_fallback => "no rows".into(),
+            1.0 => "1 row".into(),
+            weight => format!("{} rows", rounded(weight)),
+        })
+    }
+
+    /// The training rows behind a branch's answer: `50 rows, 1 wrong` or `50 rows, ±2.5`.
+    #[doc(hidden)]
+    pub fn support(&self, branch: &Branch) -> Option<String> {
+        let (stats, rows) = (self.stats(branch.node)?, self.size(branch)?);
+        let class = self.tree[branch.node].value.class(self.threshold);
+        let right = stats
+            .classes()
+            .iter()
+            .find(|count| count.0 as usize == class)
+            .map_or(0.0, |count| count.1);
+        Some(match stats.classes() {
+            _ if branch.is_fallback || right == stats.weight => rows,
+            [] if stats.is_pure() => rows,
+            [] => format!("{rows}, ±{}", rounded(stats.impurity.sqrt())),
+            _ => format!("{rows}, {} wrong", rounded(stats.weight - right)),
+        })
+    }
+
+    /// A branch's answer with its support: `setosa (50 rows)`.
+    #[doc(hidden)]
+    pub fn conclusion(&self, branch: &Branch) -> String {
+        self.verdict(branch.node) + &bracketed(self.support(branch))
+    }
+
+    /// The tree as text, a line for each branch, down to a depth.
+    pub fn lines(&self, max_depth: usize) -> impl Iterator<Item = String> {
+        let shown = move |branch: &Branch| {
+            branch.depth <= max_depth && (branch.depth > 0 || branch.is_leaf || max_depth == 0)
+        };
+        self.tree.outline(&self.schema).into_iter().filter(shown).map(move |branch| {
+            let levels = branch.depth.saturating_sub(1);
+            let mut line = "│   ".repeat(levels.min(MOST_INDENT));
+            if levels > MOST_INDENT {
+                line += &format!("[depth {}] ", branch.depth);
+            }
+            line += &branch
+                .condition
+                .as_ref()
+                .map_or("always".into(), |condition| condition.describe(&self.schema));
+            if branch.is_leaf {
+                line += &format!(": {}", self.conclusion(&branch));
+            } else if branch.depth == max_depth {
+                line += &format!(" …{}", bracketed(self.size(&branch)));
+            }
+            line
+        })
+    }
+}
+
+fn bracketed(text: Option<String>) -> String {
+    text.map(|text| format!(" ({text})")).unwrap_or_default()
+}
+
+/// The whole tree as indented text.
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines(usize::MAX).try_for_each(|line| writeln!(f, "{line}"))
+    }
+}

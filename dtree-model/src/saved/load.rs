@@ -1,0 +1,243 @@
+//! From a document to a model, with a check of everything that later code relies on.
+
+use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::path::Path;
+
+use super::document::{Amount, Document, SavedField, SavedNode};
+use super::{FORMAT, VERSION, checksum};
+use crate::schema::{Field, FieldType, Key, Number, Schema, names};
+use crate::text::printable;
+use crate::tree::{Node, NodeId, Outcome, Prediction, Split, Stats, Test, Tree};
+use crate::word::Word;
+use crate::{Error, ErrorKind, Facts, Metric, Model, Result, Score, files, limits};
+
+/// The error is the name of the entry that is absent or wrong.
+type Checked<T> = Result<T, &'static str>;
+
+const AGAIN: &str = "restore it, or train it again";
+const FOREIGN: &str = "is not a dtree model; `dtree train --out` writes one";
+
+impl Model {
+    /// Reads a file that [`Self::save`] wrote.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (name, mut bytes) = (files::name(path.as_ref()), Vec::new());
+        let most = limits::JSON_BYTES as u64;
+        let read = files::open(path.as_ref(), most)?.take(most).read_to_end(&mut bytes);
+        read.map_err(|error| {
+            Error::of_kind(ErrorKind::Io, format!("cannot read {name}: {error}"))
+        })?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        parse(&text).map_err(|why| Error::of_kind(ErrorKind::Model, format!("{name} {why}")))
+    }
+
+    /// Reads the text of a saved model.
+    pub fn from_json(text: &str) -> Result<Self> {
+        parse(text).map_err(|why| Error::of_kind(ErrorKind::Model, format!("the text {why}")))
+    }
+}
+
+/// The entries that every version has.
+#[derive(serde::Deserialize)]
+struct Heading {
+    format: String,
+    version: u64,
+}
+
+fn check_heading(format: &str, version: u64) -> Result<(), String> {
+    match (format, version) {
+        (FORMAT, 1..=VERSION) => Ok(()),
+        (FORMAT, 1..) => Err(format!(
+            "is in format version {version}, and this dtree reads up to {VERSION}; upgrade dtree"
+        )),
+        _ => Err(FOREIGN.into()),
+    }
+}
+
+fn parse(text: &str) -> Result<Model, String> {
+    if !text.contains(FORMAT) {
+        return Err(FOREIGN.into());
+    }
+    let mut document: Document = match serde_json::from_str(text) {
+        Ok(document) => document,
+        Err(error) if error.is_eof() => {
+            return Err(format!("is cut short at line {}; {AGAIN}", error.line()));
+        }
+        Err(error) => {
+            if let Ok(Heading { format, version }) = serde_json::from_str(text) {
+                check_heading(&format, version)?;
+            }
+            return Err(format!("is damaged ({:.200}); {AGAIN}", printable(&error.to_string())));
+        }
+    };
+    check_heading(&document.format, document.version)?;
+    let is_unedited = checksum::holds(&mut document, text);
+    let model = model(document)
+        .map_err(|entry| format!("is damaged: a `{entry}` entry is absent or wrong; {AGAIN}"))?;
+    match is_unedited {
+        true => Ok(model),
+        false => {
+            Err(format!("was edited after it was saved: its checksum does not match; {AGAIN}"))
+        }
+    }
+}
+
+fn model(document: Document) -> Checked<Model> {
+    let schema = schema(document.features, document.target, &document.classes)?;
+    let metric = match document.metric {
+        Some(word) => Word::from_word(&word).ok_or("metric")?,
+        None if schema.classes.is_empty() => Metric::RSquared,
+        None => Metric::Accuracy,
+    };
+    let scored_on = Word::from_word(&document.scored_on).ok_or("scored_on")?;
+    let facts = Facts {
+        rows: document.rows,
+        recipe: printable(&document.recipe).into(),
+        criterion: Word::from_word(&document.criterion).ok_or("criterion")?,
+        alpha: document.alpha,
+        max_bytes: document.max_bytes,
+        score: Score { metric, value: document.score, scored_on },
+        notes: document.notes.iter().map(|note| printable(note).into()).collect(),
+        reading: document.reading,
+    };
+    let features = schema.features.iter().map(|field| field.name.as_str()).zip(0..).collect();
+    let (tree, stats) = TreeReader { schema: &schema, features }.tree(document.nodes)?;
+    Ok(Model::new(schema, tree, stats, None, facts))
+}
+
+fn is_ascending<T: Ord>(items: &[T]) -> bool {
+    items.len() <= limits::LABELS && items.is_sorted_by(|a, b| a < b)
+}
+
+fn keys(texts: &[String], ty: &FieldType) -> Option<Vec<Key>> {
+    let keys = texts.iter().map(|text| ty.parse(text)).collect::<Option<Vec<_>>>();
+    keys.filter(|keys| is_ascending(keys))
+}
+
+fn field(SavedField { name, column, ty, optional, labels }: SavedField) -> Checked<Field> {
+    let mut ty = FieldType::from_name(&ty).ok_or("type")?;
+    if let FieldType::Category(own) = &mut ty {
+        *own =
+            labels.filter(|labels| !labels.is_empty() && is_ascending(labels)).ok_or("labels")?;
+    }
+    names::is_identifier(&name).then_some(Field { name, column, ty, optional }).ok_or("name")
+}
+
+fn schema(features: Vec<SavedField>, target: SavedField, classes: &[String]) -> Checked<Schema> {
+    let (features, target) =
+        (features.into_iter().map(field).collect::<Checked<Vec<_>>>()?, field(target)?);
+    let fits = |classes: &Vec<Key>| match &target.ty {
+        FieldType::Category(labels) => classes.len() == labels.len(),
+        FieldType::Number(ty) if ty.is_float() => true,
+        _ => !classes.is_empty(),
+    };
+    let classes = keys(classes, &target.ty).filter(fits).ok_or("classes")?;
+    let differ = |text: fn(&Field) -> &String| {
+        features.iter().chain([&target]).map(text).collect::<HashSet<_>>().len() > features.len()
+    };
+    let is_sound =
+        !features.is_empty() && differ(|field| &field.name) && differ(|field| &field.column);
+    is_sound.then_some(Schema { features, target, classes }).ok_or("features")
+}
+
+fn weight(Amount(weight): Amount) -> Option<f64> {
+    (weight > 0.0 && weight < 1e200).then_some(weight)
+}
+
+struct TreeReader<'a> {
+    schema: &'a Schema,
+    features: HashMap<&'a str, usize>,
+}
+
+impl TreeReader<'_> {
+    fn tree(&self, nodes: Vec<SavedNode>) -> Checked<(Tree, Option<Tree<Stats>>)> {
+        let (mut tree, mut pending) = (Tree::leaf(Default::default()), vec![NodeId::ROOT]);
+        for saved in nodes {
+            let id = pending.pop().ok_or("nodes")?;
+            let split = saved
+                .feature
+                .as_ref()
+                .map(|name| self.split(name, &saved, NodeId(tree.nodes.len())));
+            let stats =
+                saved.impurity.map(|impurity| self.stats(&saved, impurity.0)).transpose()?;
+            let node =
+                Node { split: split.transpose()?, value: (self.prediction(saved, &stats)?, stats) };
+            pending.extend(node.children().rev());
+            tree.nodes.extend(node.children().map(|_| Node::default()));
+            tree[id] = node;
+        }
+        if !pending.is_empty() || tree.depth() > limits::DEPTH {
+            return Err("nodes");
+        }
+        let tree = tree.tidy();
+        let is_counted = tree.nodes.iter().all(|node| node.value.1.is_some());
+        let stats = is_counted.then(|| tree.map(|id| tree[id].value.1.clone().unwrap_or_default()));
+        Ok((tree.map(|id| tree[id].value.0.clone()), stats))
+    }
+
+    fn is_amount(&self, amount: &f64) -> bool {
+        matches!(&self.schema.target.ty, FieldType::Number(ty) if ty.key(Number::F64(*amount)).is_some())
+    }
+
+    fn is_by_class<T>(&self, pairs: &[(u32, T)]) -> bool {
+        pairs.last().is_some_and(|last| (last.0 as usize) < self.schema.classes.len())
+            && pairs.is_sorted_by(|a, b| a.0 < b.0)
+    }
+
+    fn stats(&self, saved: &SavedNode, impurity: f64) -> Checked<Stats> {
+        (0.0..1e250).contains(&impurity).then_some(()).ok_or("impurity")?;
+        if self.schema.classes.is_empty() {
+            let outcome =
+                Outcome::Mean(saved.mean.filter(|mean| self.is_amount(mean)).ok_or("mean")?);
+            return Ok(Stats {
+                weight: saved.rows.and_then(weight).ok_or("rows")?,
+                impurity,
+                outcome,
+            });
+        }
+        let counts = saved.counts.iter().flatten().map(|count| Some((count.0, weight(count.1)?)));
+        let counts = counts
+            .collect::<Option<Vec<_>>>()
+            .filter(|counts| self.is_by_class(counts))
+            .ok_or("counts")?;
+        Ok(Stats {
+            weight: counts.iter().map(|count| count.1).sum(),
+            impurity,
+            outcome: Outcome::Classes(counts),
+        })
+    }
+
+    fn prediction(&self, saved: SavedNode, stats: &Option<Stats>) -> Checked<Prediction> {
+        let is_share = |share: &(u32, f32)| (0.0..=1.0).contains(&share.1);
+        match (saved.shares, saved.value) {
+            (None, None) => stats.as_ref().map(Prediction::of).ok_or("impurity"),
+            (Some(shares), None) if self.is_by_class(&shares) && shares.iter().all(is_share) => {
+                Ok(Prediction::Shares(shares))
+            }
+            (Some(_), _) => Err("shares"),
+            (_, Some(value)) if self.schema.classes.is_empty() && self.is_amount(&value) => {
+                Ok(Prediction::Amount(value))
+            }
+            _ => Err("value"),
+        }
+    }
+
+    fn split(&self, name: &str, saved: &SavedNode, first_child: NodeId) -> Checked<Split> {
+        let feature = *self.features.get(name).ok_or("feature")?;
+        let ty = &self.schema.features[feature].ty;
+        let is_number = ty.categories().is_none();
+        let test = match (&saved.among, &saved.at_most, &saved.each) {
+            (Some(set), ..) => Test::Among(
+                keys(set, ty).filter(|set| !is_number || set.is_empty()).ok_or("among")?,
+            ),
+            (_, Some(value), _) if is_number => Test::AtMost(ty.parse(value).ok_or("at_most")?),
+            (.., Some(set)) if !is_number => Test::Each(keys(set, ty).ok_or("each")?),
+            _ => return Err("feature"),
+        };
+        let last_branch = if let Test::Each(set) = &test { set.len() } else { 1 };
+        let missing = saved.missing.filter(|&branch| branch <= last_branch).ok_or("missing")?;
+        Some(Split { feature, test, missing, first_child })
+            .filter(|split| split.branches() >= 2)
+            .ok_or("each")
+    }
+}

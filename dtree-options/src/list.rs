@@ -1,0 +1,120 @@
+/// Calls a macro with every option's description, name and type, by part and then by group.
+///
+/// An entry here gives the option to the macro, the builder, the command and the library.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! for_each_option {
+    ($then:ident) => {
+        $then! {
+            /// How a file becomes a table.
+            reading: Reading {
+                Format {
+                    /// Whether the first row names the columns, or a list of names for a file without such a row.
+                    header: Header,
+                    /// Lines to pass over at the top of the file, such as a logger's banner. Default: a title, if there is one.
+                    skip: usize,
+                    /// Leave out rows that have too few or too many cells, instead of failing.
+                    skip_ragged: bool,
+                    /// The character between cells. A space stands for any run of spaces. Default: detected.
+                    delimiter: char,
+                    /// The decimal mark, "." or ",". The other one may then group thousands. Default: detected.
+                    decimal: char,
+                    /// Cells that mean "missing" besides the empty one. In text columns they replace the usual spellings.
+                    missing: Vec<String>,
+                    /// The text encoding, such as "gbk" or "windows-1252". Default: UTF-8, or what a byte-order mark says.
+                    encoding: &'static Encoding,
+                }
+                Data {
+                    /// The data file: delimited text, a JSON array of records, or JSON Lines.
+                    file: PathBuf,
+                    /// The column to predict. Default: the last.
+                    target: String,
+                    /// The only columns to learn from.
+                    features: Vec<String>,
+                    /// Columns not to learn from.
+                    ignore: Vec<String>,
+                    /// A type for every numeric feature, or types by column: i8 to u64, f32, f64, bool, category, or an Option of one.
+                    types: Types,
+                    /// New field names, by column.
+                    rename: Vec<(String, String)>,
+                    /// The column of row weights. Weight k counts as k copies of the row.
+                    weight: String,
+                    /// "balanced", or a weight by label.
+                    class_weight: ClassWeight,
+                }
+            }
+            /// How a table becomes a model.
+            training: Training {
+                Growth {
+                    /// "cart", "c45", "id3", or "auto" to choose by cross-validation. Default: CART, by entropy unless pruning is named.
+                    algo: Algo,
+                    /// "classification" or "regression". Default: what the target's values imply.
+                    task: Task,
+                    /// What a split should improve: "gini", "entropy", "gain_ratio" or "squared_error".
+                    criterion: Criterion,
+                    /// How a text column splits: "subset", "multiway" or "one_vs_rest".
+                    split: SplitShape,
+                    /// Make no split whose gain (or gain ratio) is below this.
+                    epsilon: f64,
+                    /// Split no node whose impurity is below this.
+                    min_impurity: f64,
+                    /// Split no node with fewer rows than this.
+                    min_split: usize,
+                    /// The fewest rows in a leaf. Default: 1, and 2 for c45.
+                    min_leaf: usize,
+                    /// The most tests on any path.
+                    max_depth: usize,
+                    /// The most leaves. The best splits are made first.
+                    max_leaves: usize,
+                }
+                Pruning {
+                    /// The cost of a leaf per training row, or "cv" to choose it by cross-validation (the default for cart).
+                    alpha: Alpha,
+                    /// The cost of a leaf in total impurity: alpha times the number of rows.
+                    leaf_cost: f64,
+                    /// Prune by estimated error at this confidence, above 0 and up to 0.5. Default for c45: 0.25.
+                    confidence: f64,
+                    /// "none", or "reduced_error" to prune on held-out rows.
+                    prune: Prune,
+                    /// Folds in a cross-validation. Default: 10.
+                    folds: usize,
+                    /// Take the smallest tree within one standard error of the best cross-validated one.
+                    one_se: bool,
+                    /// A file of held-out rows to score the tree on, and for reduced-error pruning.
+                    validation: PathBuf,
+                    /// Seeds the folds and the search. Default: 0.
+                    seed: u64,
+                }
+                Search {
+                    /// Search for the most accurate tree within max_leaves, max_depth or max_bytes.
+                    optimize: bool,
+                    /// How long that search works, as a multiple of the default, 1.
+                    effort: f64,
+                    /// The most bytes that the tree's table may take. Implies the table layout.
+                    max_bytes: usize,
+                }
+                Training {
+                    /// Fail if the accuracy or R² on the validation file, or else by cross-validation, is lower.
+                    min_score: f64,
+                    /// Kinds of warning or note to accept without a word, such as "unlabelled_rows" or "skipped_lines".
+                    allow: Vec<DiagnosticKind>,
+                    /// Threads to train on. The tree does not depend on it. Default: every core.
+                    threads: usize,
+                }
+            }
+            /// How a model becomes code.
+            output: Output {
+                Output {
+                    /// A saved model to compile, instead of a data file.
+                    model: PathBuf,
+                    /// The module's name. Default: the file's stem.
+                    name: String,
+                    /// The module's visibility. Default: pub.
+                    vis: String,
+                    /// "branches" for nested tests, or "table" for the least flash. Default: branches, unless the tree is too large.
+                    layout: Layout,
+                }
+            }
+        }
+    };
+}
