@@ -8,7 +8,8 @@
 #[doc(hidden)]
 pub use dtree_runtime as runtime;
 pub use dtree_runtime::{
-    Category, Classifier, Explanation, Info, Metric, Predictor, ScoredOn, Step, UnknownLabel,
+    Category, Classifier, Contributions, Explanation, Info, Metric, Predictor, ScoredOn, Step,
+    UnknownLabel,
 };
 
 #[cfg(feature = "saved-models")]
@@ -29,16 +30,19 @@ pub use dtree_macros::expand as __expand;
 ///
 /// | group | options |
 /// |---|---|
-/// | data | `file`, `target`, `features`, `ignore`, `types`, `rename`, `weight`, `class_weight` |
+/// | data | `file`, `target`, `features`, `ignore`, `types`, `rename`, `weight`, `class_weight`, `group`, `order_by` |
 /// | format | `header`, `skip`, `skip_ragged`, `delimiter`, `decimal`, `missing`, `encoding` |
-/// | growth | `algo`, `task`, `criterion`, `split`, `epsilon`, `min_impurity`, `min_split`, `min_leaf`, `max_depth`, `max_leaves` |
+/// | growth | `algo`, `task`, `criterion`, `split`, `epsilon`, `min_impurity`, `min_split`, `min_leaf`, `max_depth`, `max_leaves`, `monotone` |
 /// | pruning | `alpha`, `leaf_cost`, `confidence`, `prune`, `folds`, `one_se`, `validation`, `seed` |
 /// | search | `optimize`, `effort`, `max_bytes` |
-/// | training | `min_score`, `allow`, `threads` |
+/// | ensembles | `trees`, `max_features`, `subsample`, `bins`, `learning_rate`, `l2`, `early_stopping` |
+/// | scores | `metric`, `min_score`, `max_score`, `positive`, `threshold`, `smoothing` |
+/// | training | `allow`, `threads` |
 /// | output | `model`, `name`, `vis`, `layout` |
 ///
 /// The module has `Features`, an enum for each text column, `predict`, `predict_proba`,
-/// `predict_batch`, `explain`, `Model` and `INFO`. `cargo doc` shows them, and the tree.
+/// `predict_batch`, `explain`, `contributions`, `Model` and `INFO`. `cargo doc` shows them, and the
+/// tree. With `algo = "forest"` or `algo = "boost"` it is an ensemble, which has no `explain`.
 #[cfg(feature = "saved-models")]
 #[macro_export]
 macro_rules! dtree {
@@ -53,6 +57,8 @@ macro_rules! dtree {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/options.md")]
 #[doc = include_str!("../docs/generated-code.md")]
+#[doc = include_str!("../docs/scores.md")]
+#[doc = include_str!("../docs/ensembles.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/firmware.md")]
 struct Manual;

@@ -1,4 +1,4 @@
-//! Compiled code gives the interpreter's answers, shares and paths: on every training row, at each
+//! Compiled code gives the interpreter's answers, probabilities, paths and contributions: on every training row, at each
 //! threshold and its neighbours, and at NaN, the infinities and the ends of each integer type.
 //!
 //! `DTREE_DATA` names another folder of CSV files to try.
@@ -10,8 +10,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dtree_learn::schema::{Field, FieldType, Key, Number};
-use dtree_learn::tree::{NodeId, Test};
-use dtree_learn::{Algo, Model, Options, Table};
+use dtree_learn::tree::Test;
+use dtree_learn::{Algo, Datum, Model, Options, Table};
 use dtree_model::schema::names::{Case, distinct};
 use support::{Package, ROOT, dtree, flags, printed};
 
@@ -41,23 +41,50 @@ fn edges(field: &Field, test: &Test) -> Vec<Option<Key>> {
 
 /// The training rows, and for each split a row that reaches it, with each edge value.
 fn probes(model: &Model, table: &Table) -> Vec<Row> {
-    let (fields, tree) = (&model.schema().features, model.tree());
+    let fields = &model.schema().features;
     let mut rows: Vec<Row> = (0..table.rows().len())
         .map(|row| (0..fields.len()).map(|feature| table.rows().key(row, feature)).collect())
         .collect();
-    let mut probed = vec![false; tree.nodes().len()];
-    for index in 0..rows.len() {
-        let (row, mut id) = (rows[index].clone(), NodeId::ROOT);
-        while let Some(split) = &tree[id].split {
-            if !std::mem::replace(&mut probed[id.0], true) {
+    for tree in model.trees() {
+        let mut probed = vec![false; tree.nodes().len()];
+        for index in 0..table.rows().len() {
+            let row = rows[index].clone();
+            for id in tree
+                .path(|feature| row[feature])
+                .filter(|id| !std::mem::replace(&mut probed[id.0], true))
+            {
+                let Some(split) = &tree[id].split else { continue };
                 let changed =
                     |key| [&row[..split.feature], &[key], &row[split.feature + 1..]].concat();
                 rows.extend(edges(&fields[split.feature], &split.test).into_iter().map(changed));
             }
-            id = split.child(split.branch(row[split.feature]).unwrap());
         }
     }
     rows
+}
+
+/// What the interpreter says of a row, as `probe!` prints it.
+fn expected(model: &Model, keys: &Row) -> String {
+    let values = model
+        .schema()
+        .features
+        .iter()
+        .zip(keys)
+        .map(|(field, key)| key.map_or(Datum::Missing, |key| field.ty.datum(key)));
+    let row = model.row_of(values).unwrap();
+    let own = match &row.predict_raw()[..] {
+        _ if !model.is_ensemble() => row.explain().join("; "),
+        [score] => format!("{score:?}"),
+        scores => format!("{scores:?}"),
+    };
+    let parts = row.contributions();
+    format!(
+        "{} {:?} {own} {:?} {:?}\n",
+        row.predict(),
+        row.predict_proba(),
+        parts.base,
+        parts.values
+    )
 }
 
 /// Half the missing floats are NaN, and half the zeros negative.
@@ -91,23 +118,7 @@ impl Program {
     fn add(&mut self, options: &Options, call: &Options) -> Model {
         let (name, table) = (format!("m{}", self.expected.len()), Table::read(options).unwrap());
         let model = dtree_learn::train(&table, options).unwrap().model;
-        let (schema, tree) = (model.schema(), model.tree());
-        let mut paths = Vec::<String>::new();
-        let mut ends = vec![String::new(); tree.nodes().len()];
-        for branch in tree.outline(schema) {
-            paths.truncate(branch.depth.saturating_sub(1));
-            paths.extend(branch.condition.map(|condition| condition.describe(schema)));
-            let node = &tree[branch.node];
-            if branch.is_leaf {
-                ends[branch.node.0] = format!(
-                    "{} {:?} {}\n",
-                    model.answer(node),
-                    model.shares(node),
-                    paths.join("; ")
-                );
-            }
-        }
-        let rows = probes(&model, &table);
+        let (schema, rows) = (model.schema(), probes(&model, &table));
         let line = |(index, row): (usize, &Row)| {
             schema
                 .features
@@ -132,21 +143,15 @@ impl Program {
         .unwrap();
         let fields: Vec<_> = schema.features.iter().map(|field| field.name.as_str()).collect();
         let format = if schema.target.ty.categories().is_some() { "{}" } else { "{:?}" };
-        let shares = if schema.classes.is_empty() {
-            "[0; 0]".into()
-        } else {
-            format!("{name}::predict_proba(row)")
-        };
+        let shares = if schema.classes.is_empty() { "no_shares" } else { "shares" };
+        let own = if model.is_ensemble() { "raw" } else { "path" };
         writeln!(
             self.main,
-            "probe!({name} {{ {} }}, {format:?}, |row| {shares});",
+            "probe!({name} {{ {} }}, {format:?}, {shares}, {own});",
             fields.join(", ")
         )
         .unwrap();
-        self.expected.push((
-            name,
-            rows.iter().map(|row| ends[tree.route(|feature| row[feature]).0].as_str()).collect(),
-        ));
+        self.expected.push((name, rows.iter().map(|row| expected(&model, row)).collect()));
         model
     }
 
@@ -154,7 +159,7 @@ impl Program {
         self.package.write(
             "src/main.rs",
             format!(
-                "#![deny(warnings)]\n#![allow(deprecated)]\n{}\nfn main() {{\n{}}}\n",
+                "#![deny(warnings)]\n#![allow(deprecated, unused_macros)]\n{}\nfn main() {{\n{}}}\n",
                 self.items, self.main
             ),
         );
@@ -189,6 +194,9 @@ fn on_real_data_by_every_algorithm_and_through_a_saved_model() {
             let options = options.clone().without("folds").algo(algo);
             program.add(&options, &options);
         }
+        let boosted =
+            options.clone().without("folds").algo(Algo::Boost).trees(2).early_stopping(false);
+        program.add(&boosted, &boosted);
         let model = program.add(&options, &options);
         let saved = program.package.0.join(path.file_name().unwrap()).with_extension("json");
         printed(
@@ -246,27 +254,36 @@ fn generated(seed: u64, types: &[&str]) -> String {
     csv
 }
 
+const TABLES: [&[&str]; 6] = [
+    &["i8", "u8", "Option<i16>", "u16", "category"],
+    &["f32", "Option<f32>", "bool", "Option<category>"],
+    &["Option<i32>", "Option<u32>", "i32", "Option<bool>", "Option<category>"],
+    &["f64", "Option<f64>", "f32", "category"],
+    &["i64", "Option<u64>", "Option<i64>", "Option<i8>", "category"],
+    &["f32"],
+];
+fn generated_options(program: &Program, seed: usize, types: &[&str]) -> Options {
+    let path = program.package.write(&format!("{seed}.csv"), generated(seed as u64, types));
+    let columns: Vec<_> = (0..types.len()).map(|column| format!("c{column}")).collect();
+    Options::new()
+        .file(path)
+        .features(columns.clone())
+        .types(columns.into_iter().zip(types.iter().copied()).collect::<Vec<_>>())
+}
+
 #[test]
 fn on_generated_tables_of_every_type_in_both_layouts() {
-    let tables: [&[&str]; 6] = [
-        &["i8", "u8", "Option<i16>", "u16", "category"],
-        &["f32", "Option<f32>", "bool", "Option<category>"],
-        &["Option<i32>", "Option<u32>", "i32", "Option<bool>", "Option<category>"],
-        &["f64", "Option<f64>", "f32", "category"],
-        &["i64", "Option<u64>", "Option<i64>", "Option<i8>", "category"],
-        &["f32"],
-    ];
     let mut program = Program::new("generated-tables");
-    for (seed, types) in tables.into_iter().enumerate() {
-        let path = program.package.write(&format!("{seed}.csv"), generated(seed as u64, types));
-        let columns: Vec<_> = (0..types.len()).map(|column| format!("c{column}")).collect();
-        let base = Options::new()
-            .file(path)
-            .features(columns.clone())
-            .types(columns.into_iter().zip(types.iter().copied()).collect::<Vec<_>>());
+    for (seed, types) in TABLES.into_iter().enumerate() {
+        let base = generated_options(&program, seed, types);
         let recipes = [
             base.clone().target("class").algo(Algo::Id3),
-            base.clone().target("flag").prune("none").split("one_vs_rest").max_depth(7),
+            base.clone()
+                .target("flag")
+                .prune("none")
+                .split("one_vs_rest")
+                .max_depth(7)
+                .threshold(0.4),
             base.clone()
                 .target("number")
                 .task("classification")
@@ -280,6 +297,31 @@ fn on_generated_tables_of_every_type_in_both_layouts() {
             for layout in ["branches", "table"] {
                 program.add(&options, &options.clone().layout(layout));
             }
+        }
+    }
+    program.check();
+}
+
+#[test]
+fn on_forests_and_boosting_of_every_type_and_through_a_saved_model() {
+    let mut program = Program::new("ensembles");
+    for (seed, types) in TABLES.into_iter().enumerate() {
+        let base = generated_options(&program, seed, types);
+        let recipes = [
+            base.clone().target("class"),
+            base.clone().target("flag").threshold(0.3),
+            base.clone().target("class").positive("t1").threshold(0.2).max_leaves(9),
+            base.clone().target("amount"),
+            base.target("flag").max_depth(0),
+        ];
+        for (index, options) in recipes.into_iter().enumerate() {
+            let options = options.algo([Algo::Forest, Algo::Boost][(seed + index) % 2]).trees(11);
+            let saved = program.package.0.join(format!("{seed}-{index}.json"));
+            Model::train(&options).unwrap().save(&saved).unwrap();
+            program.add(
+                &options,
+                &if seed < 2 { options.clone() } else { Options::new().model(saved) },
+            );
         }
     }
     program.check();

@@ -345,7 +345,8 @@ fn ambiguous_forms_get_one_message_that_names_the_cause() {
     let (refused, untrainable) = (refused_forms(), untrainable_forms());
     let all = || refused.iter().chain(&untrainable);
     let (package, calls) = package("refused-forms", all().map(|(form, _)| form));
-    let options = Options::new();
+    // `predict` reads only the columns that a model tests, and this forest tests them all.
+    let options = Options::new().algo("forest").max_features(1);
     dtree_learn::train(&Table::parse(CLEAN, &options).unwrap(), &options)
         .unwrap()
         .model

@@ -29,7 +29,8 @@ fn the_readme_shows_the_generated_code() {
 
 #[test]
 fn the_sample_model_is_a_real_one() {
-    let options = Options::new().file("data/iris.csv").features(["petal_length"]).alpha(0.3);
+    let options =
+        Options::new().file("data/iris.csv").features(["petal_length"]).algo("cart").alpha(0.3);
     assert_eq!(
         Model::train(&options).unwrap().to_json(),
         block(include_str!("../docs/model-format.md"), "json")

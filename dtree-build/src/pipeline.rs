@@ -28,7 +28,10 @@ impl Module {
             return Self::train(options, &settings, host);
         };
         let model = Model::load(path).map_err(|error| error.blame("model"))?;
-        settings.training.min_score.map_or(Ok(()), |least| model.facts().score.require(least))?;
+        let facts = model.facts();
+        for gate in settings.training.gates(facts.score.metric)? {
+            gate.check(&facts.held_out_scores(), facts.score.scored_on)?;
+        }
         Self::of_model(&model, &settings, host)
     }
 

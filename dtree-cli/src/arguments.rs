@@ -8,8 +8,16 @@ use dtree_options::{Group, Kind, SPECS, Spec, Value};
 
 use crate::Failure;
 
-const TRAINING: &[Group] =
-    &[Group::Data, Group::Format, Group::Growth, Group::Pruning, Group::Search, Group::Training];
+const TRAINING: &[Group] = &[
+    Group::Data,
+    Group::Format,
+    Group::Growth,
+    Group::Pruning,
+    Group::Search,
+    Group::Ensembles,
+    Group::Scores,
+    Group::Training,
+];
 
 pub(crate) fn command() -> Command {
     let path = |arg: Arg| arg.value_parser(value_parser!(PathBuf));
@@ -18,13 +26,15 @@ pub(crate) fn command() -> Command {
     let json = || arg!(--json "Print one JSON object instead");
     let depth =
         || arg!(--depth <N> "Show the tree down to this depth").value_parser(value_parser!(usize));
-    let train = Command::new("train").about("Train a tree, and print it with a summary").args([
+    let train = Command::new("train").about("Train a tree or an ensemble, and print a summary").args([
         data(),
         path(arg!(-o --out <MODEL> "Save the model to this file")),
         json(),
         depth(),
-        arg!(--trace "Print each node's impurity and every feature's gain, to check a calculation by hand"),
-        arg!(--"pruning-table" "Print the pruning sequence with its cross-validated errors"),
+        arg!(--trace [CUTS] "Print each node's impurity, every feature's gain and each pruning step, to check a calculation by hand. `=all` lists every cut, however many")
+            .require_equals(true).value_parser(["few", "all"]).default_missing_value("few"),
+        path(arg!(--svg <FILE> "Plot an ensemble's learning curve to this file")),
+        arg!(--"pruning-table" "Print the pruning sequence with its errors on held-out rows"),
     ]);
     let eval = Command::new("eval")
         .about("Score a recipe by cross-validation, or on held-out rows")
@@ -35,26 +45,30 @@ pub(crate) fn command() -> Command {
                 arg!(--model <MODEL> "Score this saved model on the data instead of training")
                     .conflicts_with("test"),
             ),
+            path(arg!(--svg <FILE> "Plot the ROC and calibration curves to this file")),
             json(),
         ]);
     let predict =
         Command::new("predict").about("Print a saved model's answer for each row, as CSV").args([
             model(),
             path(arg!(<FILE> "The rows. Columns are matched by name")),
-            arg!(--proba "Add a column for each class's share").alias("probabilities"),
+            arg!(--proba "Add a column for each class's probability").alias("probabilities"),
+            arg!(--raw "Print the scores before the link, instead of the answer"),
+            arg!(--explain "Add the base, each feature's part of the raw score, and a single tree's path"),
         ]);
     let show = Command::new("show").about("Print a saved model as text, rules, a picture or Rust").args([
         model(),
         arg!(-f --format <FORMAT> "The view").value_parser(["text", "rules", "dot", "svg", "rust"]).default_value("text"),
         depth().help("Show the tree down to this depth. Default: all of it, or in a picture what has up to 128 ends"),
+        arg!(--tree <N> "Show this one of an ensemble's trees, counted from 0").value_parser(value_parser!(usize)),
     ]);
     let sizes = Command::new("sizes")
-        .about("Show the cross-validated score against leaves and bytes, to pick a budget")
+        .about("Show the held-out score against leaves or trees, and bytes, to pick a budget")
         .args([data(), path(arg!(--svg <FILE> "Also plot it to this file")), json()]);
     Command::new("dtree")
         .version(env!("CARGO_PKG_VERSION"))
-        .about("Trains, scores and draws exact decision trees, with the options of the dtree! macro")
-        .after_help("Exit codes: 0 done, 1 a mistake in a file, 2 a mistake in the flags, 3 below --min-score")
+        .about("Trains, scores and draws decision trees, forests and boosted models, with the options of the dtree! macro")
+        .after_help("Exit codes: 0 done, 1 a mistake in a file, 2 a mistake in the flags, 3 a score that fails --min-score or --max-score")
         .subcommand_required(true)
         .arg_required_else_help(true)
         .subcommands([
@@ -75,6 +89,8 @@ fn flags(groups: &[Group]) -> impl Iterator<Item = Arg> {
             .help(spec.help.trim())
             .help_heading(format!("{:?}", spec.group));
         match spec.kind {
+            // It is on unless it is turned off, so it always has a value.
+            Kind::Flag if spec.name == "early_stopping" => flag.value_name("BOOL"),
             Kind::Flag => flag
                 .num_args(0..=1)
                 .require_equals(true)
@@ -87,7 +103,10 @@ fn flags(groups: &[Group]) -> impl Iterator<Item = Arg> {
                 .action(ArgAction::Append)
                 .allow_hyphen_values(true)
                 .value_parser(no_flag),
-            Kind::Map => flag.value_name("NAME=VALUE,..").action(ArgAction::Append),
+            Kind::Map => flag
+                .value_name("NAME=VALUE,..")
+                .action(ArgAction::Append)
+                .allow_negative_numbers(true),
         }
     })
 }
@@ -130,7 +149,7 @@ fn value(spec: &Spec, texts: &[&str]) -> Value {
         (Kind::List, [text @ ("true" | "false")]) | (Kind::Flag | Kind::Number, [text]) => {
             scalar(text)
         }
-        (Kind::Map, [word]) if !word.contains('=') => (*word).into(),
+        (Kind::Map, [word]) if !word.contains('=') => scalar(word),
         (Kind::Map, _) => items()
             .map(|item| {
                 item.rsplit_once('=').map_or_else(

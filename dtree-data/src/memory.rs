@@ -389,6 +389,10 @@ impl Origin for Memory {
             .collect())
     }
 
+    fn texts(&self, column: usize) -> Vec<String> {
+        (0..self.count).map(|row| self.columns[column].1.datum(row).to_string()).collect()
+    }
+
     fn labels(&self, column: usize, known: &[String]) -> Vec<String> {
         let values = &self.columns[column].1;
         // Deleted rows may have taken labels with them.

@@ -17,6 +17,8 @@ pub(crate) enum Purpose {
 pub(crate) struct Roles {
     pub target: usize,
     pub weight: Option<usize>,
+    pub group: Option<usize>,
+    pub order_by: Option<usize>,
     /// The columns that may be features, in order.
     pub features: Vec<usize>,
     /// By column: its field name.
@@ -46,6 +48,8 @@ pub(crate) trait Origin {
     fn retain(&mut self, keep: &[bool]);
     /// The column's numbers as they were given, with NaN for a missing one.
     fn amounts(&self, column: usize) -> Result<Vec<f64>>;
+    /// Each of the column's values as text, which is empty for a missing one.
+    fn texts(&self, column: usize) -> Vec<String>;
     /// The column's different labels, sorted, less those that stand for one of the `known` ones.
     fn labels(&self, column: usize, known: &[String]) -> Vec<String>;
     /// Each feature that can be learned from, and last the target, with its type.

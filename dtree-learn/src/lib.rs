@@ -1,4 +1,4 @@
-//! Exact ID3, C4.5 and CART decision trees: the learner behind `dtree!`, and a library for
+//! Exact decision trees, forests and boosting: the learner behind `dtree!`, and a library for
 //! training at run time.
 //!
 //! ```
@@ -25,13 +25,25 @@ mod random;
 
 mod threads;
 
+mod goal;
+
+mod score;
+
+mod monotone;
+
 mod grow;
+
+mod folds;
 
 mod prune;
 
 mod search;
 
 mod fit;
+
+mod ensemble;
+
+mod learner;
 
 pub mod evaluate;
 
@@ -42,13 +54,15 @@ mod train;
 pub use dtree_data::{Columns, Source, Table, Values};
 pub use dtree_model::schema::Datum;
 pub use dtree_model::{
-    Answers, Diagnostic, DiagnosticKind, Error, ErrorKind, Facts, Metric, Position, Result, Row,
-    Rows, Score, ScoredOn,
+    Answers, Contributions, Diagnostic, DiagnosticKind, Error, ErrorKind, Facts, Metric, Position,
+    Result, Row, Rows, Score, ScoredOn,
 };
 pub use dtree_options::{Algo, Alpha, Criterion, Layout, Options, Prune, SplitShape, Task};
+pub use ensemble::LearningCurve;
 pub use fit::{Candidate, PruningStep};
-pub use grow::{FeatureTrace, NodeTrace};
+pub use grow::{FeatureTrace, NodeTrace, Stop};
 pub use model::Model;
+pub use prune::cost_complexity::WeakestLink;
 pub use threads::Progress;
 pub use train::{Training, train, train_with_progress};
 

@@ -6,10 +6,10 @@ use std::path::Path;
 
 use dtree_data::{Columns, Source, Table};
 use dtree_model::schema::Datum;
-use dtree_model::{Diagnostic, Error, Result, Rows};
+use dtree_model::{Diagnostic, Result, Rows};
 use dtree_options::Options;
 
-use crate::evaluate::Scores;
+use crate::evaluate::{self, Scores};
 
 /// A trained model. It holds no training rows.
 ///
@@ -87,11 +87,6 @@ impl Model {
 
     /// The scores on a table that has this model's schema.
     pub fn score(&self, table: &Table) -> Result<Scores> {
-        if table.schema != *self.schema() {
-            return Err(Error::new(
-                "the table's columns or types are not the model's; read it with `Model::read_labelled`",
-            ));
-        }
-        Ok(Scores::of_model(self, table))
+        Ok(evaluate::on_table(self, table, &Options::new())?.scores)
     }
 }

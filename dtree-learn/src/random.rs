@@ -17,6 +17,11 @@ impl Random {
         (self.0 % bound as u64) as usize
     }
 
+    /// Moves one of the items from `place` on to that place.
+    pub(crate) fn draw<T>(&mut self, items: &mut [T], place: usize) {
+        items.swap(place, place + self.below(items.len() - place));
+    }
+
     /// A number from 0 up to 1.
     pub(crate) fn share(&mut self) -> f64 {
         const STEPS: usize = 1 << 30;

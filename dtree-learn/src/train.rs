@@ -3,17 +3,21 @@
 use std::time::Instant;
 
 use dtree_data::Table;
-use dtree_model::tree::{NodeId, Prediction, Stats, Tree};
-use dtree_model::{
-    Diagnostic, DiagnosticKind, Error, Facts, Metric, Result, Score, ScoredOn, limits, message,
-};
-use dtree_options::{Options, Settings, Task};
+use dtree_model::estimator::Estimator;
+use dtree_model::tree::{NodeId, Stats, Tree};
+use dtree_model::{Diagnostic, DiagnosticKind, Error, Facts, Metric, Result, Score, ScoredOn};
+use dtree_options::{Criterion, Options, Settings};
 
-use crate::evaluate::{self, Scores};
-use crate::fit::{Candidate, Fit, Fitter, Pruning, PruningStep, Recipe};
-use crate::grow::{NodeTrace, Prepared, trace};
+use crate::ensemble::LearningCurve;
+use crate::evaluate::{self, Evaluation};
+use crate::fit::{Candidate, Fit, Fitter, Pruning, PruningStep};
+use crate::goal::usual_metric;
+use crate::grow::{NodeTrace, Sample, grow, trace};
+use crate::learner::{Learned, Learner, Plan, with_learner};
 use crate::model::Model;
-use crate::threads::{Progress, Threads};
+use crate::prune::cost_complexity::{WeakestLink, weakest_links};
+use crate::score::Outcomes;
+use crate::threads::Progress;
 
 /// A model, and what was learned on the way to it.
 #[derive(Clone, Debug)]
@@ -26,10 +30,13 @@ pub struct Training {
     pub warnings: Vec<String>,
     /// What `algo = "auto"` chose among.
     pub candidates: Vec<Candidate>,
-    /// The time from the table to the pruned tree, sorting included and scoring not.
+    /// What the `error` of those and of a pruning table goes by.
+    pub guide: Metric,
+    /// An ensemble's, from [`train_with_progress`].
+    pub curve: Option<LearningCurve>,
+    /// The time from the table to the finished trees, sorting included and scoring not.
     pub seconds: f64,
-    recipe: Recipe,
-    steps: Vec<PruningStep>,
+    fit: Option<Fit>,
 }
 
 impl Model {
@@ -41,67 +48,87 @@ impl Model {
 
 /// Trains on a table. Any option here that says how to read it must be one that it was read with.
 pub fn train(table: &Table, options: &Options) -> Result<Training> {
-    train_with_progress(table, options, None)
+    run(table, options, None, false)
 }
 
-/// The same as [`train`], with a count that another thread can show.
+/// The same as [`train`], with a count that another thread can show, and a learning curve.
 pub fn train_with_progress(
     table: &Table,
     options: &Options,
     progress: Option<&Progress>,
 ) -> Result<Training> {
-    let settings = options.check()?;
-    table.check_read_with(&settings)?;
-    settings.training.check_chance()?;
-    let validation = evaluate::validation(table, &settings.training)?;
-    Threads::run(settings.training.threads, progress, |threads| {
-        run(table, validation.as_ref(), &settings, threads)
-    })
+    run(table, options, progress, true)
 }
 
 fn run(
     table: &Table,
-    validation: Option<&Table>,
-    settings: &Settings,
-    threads: Threads,
+    options: &Options,
+    progress: Option<&Progress>,
+    wants_curve: bool,
 ) -> Result<Training> {
-    let training = &settings.training;
-    let recipes = Recipe::all(training, table.schema.task(), table.rows.len());
-    let start = Instant::now();
-    let (data, sample) = Prepared::new(table, threads.count);
-    let fitter = Fitter { data: &data, validation, threads };
-    let to_cross_validate =
-        (training.min_score.is_some() && validation.is_none()).then(|| sample.clone());
-    let fit = fitter.fit(sample, &recipes)?;
-    let seconds = start.elapsed().as_secs_f64();
-    if fit.tree.depth() > limits::DEPTH {
-        let why = message!(
-            "the tree is deeper than the limit of ",
-            limits::DEPTH.to_string(),
-            " tests; prune it, or set ",
-            max_depth = limits::DEPTH,
-            " or less"
-        );
-        return Err(Error::limit(why));
-    }
-    let ((metric, value), scored_on) = match (&validation, to_cross_validate) {
-        (Some(rows), _) if fit.recipe.pruning == Pruning::ReducedError => {
-            (Scores::of_tree(&fit.tree, rows).headline(), ScoredOn::Pruning)
+    let (settings, training) = (options.check()?, options.check()?.training);
+    training.check_chance(Some(table.schema.task()))?;
+    let (validation, start) = (evaluate::validation(table, &training)?, Instant::now());
+    with_learner(table, validation.as_ref(), &settings, progress, |learner, sample| {
+        let learner = Learner { fitter: Fitter { wants_curve, ..learner.fitter }, ..learner };
+        let to_cross_validate =
+            (training.has_gates() && validation.is_none()).then(|| sample.clone());
+        let learned = learner.learn(sample)?;
+        let seconds = start.elapsed().as_secs_f64();
+        let evaluation = held_out_score(learner, &learned, table, to_cross_validate, &training)?;
+        evaluation.iter().try_for_each(|found| found.pass(&training))?;
+        Ok(Training { seconds, ..finish(learner, learned, evaluation, table, &settings) })
+    })
+}
+
+fn held_out_score(
+    learner: Learner,
+    learned: &Learned,
+    table: &Table,
+    to_cross_validate: Option<Sample>,
+    training: &dtree_options::Training,
+) -> Result<Option<Evaluation>> {
+    match (learner.fitter.validation, to_cross_validate, &learned.held_out) {
+        (Some(rows), ..) => {
+            let outcomes = Outcomes::new(rows, learned.estimator.positive)
+                .predicted(&learned.estimator, &rows.all_rows());
+            Some(Evaluation::of(
+                &outcomes,
+                rows,
+                training,
+                if learner.is_guided_by_validation() {
+                    ScoredOn::Pruning
+                } else {
+                    ScoredOn::Validation
+                },
+            ))
         }
-        (Some(rows), _) => (Scores::of_tree(&fit.tree, rows).headline(), ScoredOn::Validation),
-        (_, Some(sample)) => (
-            evaluate::run(fitter, &sample, &recipes)
-                .map_err(|error| error.blame("min_score"))?
-                .scores
-                .headline(),
-            ScoredOn::CrossValidation,
+        (_, Some(sample), _) => Some(
+            evaluate::in_folds(learner, &sample, table, training)
+                .map_err(|error| error.blame("min_score")),
         ),
-        _ => (training_score(&fit.tree, table), ScoredOn::Training),
+        (.., Some((outcomes, scored_on))) => {
+            Some(Evaluation::of(outcomes, learner.fitter.data.table, training, *scored_on))
+        }
+        _ => None,
+    }
+    .transpose()
+}
+
+fn finish(
+    learner: Learner,
+    learned: Learned,
+    evaluation: Option<Evaluation>,
+    table: &Table,
+    settings: &Settings,
+) -> Training {
+    let (criterion, max_bytes) = match (learner.plan, &learned.fit) {
+        (_, Some(fit)) => (fit.recipe.rules.criterion, fit.recipe.max_bytes),
+        (Plan::Ensemble(recipe), _) => (recipe.rules.criterion, recipe.max_bytes),
+        _ => (Criterion::Gini, None),
     };
-    let score = Score { metric, value, scored_on };
-    training.min_score.map_or(Ok(()), |least| score.require(least))?;
     let mut diagnostics = table.diagnostics().to_vec();
-    diagnostics.extend(single_answer(&fit, training));
+    diagnostics.extend(single_answer(&learned, &settings.training));
     let is_fact = |each: &&Diagnostic| {
         matches!(
             each.kind,
@@ -110,101 +137,164 @@ fn run(
                 | DiagnosticKind::SingleLeaf
         )
     };
-    let facts = Facts {
+    let mut facts = Facts {
         rows: table.rows.len(),
-        recipe: fit.describe(),
-        criterion: fit.recipe.rules.criterion,
-        alpha: fit.alpha,
-        max_bytes: fit.recipe.max_bytes,
-        score,
+        recipe: learned.describe(),
+        criterion,
+        alpha: learned.fit.as_ref().map_or(0.0, |fit| fit.alpha),
+        max_bytes,
+        score: Score {
+            metric: learner.fitter.goal.metric,
+            value: 0.0,
+            scored_on: ScoredOn::Training,
+        },
+        scores: evaluation.iter().flat_map(|found| found.scores.all()).collect(),
+        gains: learned.gains,
         notes: diagnostics.iter().filter(is_fact).map(|each| each.cause.clone()).collect(),
         reading: table.format().saved(),
     };
-    diagnostics.extend(
-        validation
-            .iter()
-            .flat_map(|rows| rows.diagnostics())
-            .map(|each| each.clone().about("in the validation file")),
-    );
+    facts.score = evaluation
+        .as_ref()
+        .map_or_else(|| training_score(&learned.estimator, table, &facts), |found| found.score);
+    let of_validation = learner.fitter.validation.iter().flat_map(|rows| rows.diagnostics());
+    diagnostics.extend(of_validation.map(|each| each.clone().about("in the validation file")));
+    diagnostics.extend(evaluation.into_iter().flat_map(|found| found.diagnostics));
     diagnostics.retain(|each| settings.reports(each));
-    let Fit { tree, recipe, steps, candidates, .. } = fit;
-    let predictions = tree.map(|id| Prediction::of(&tree[id].value));
-    let model =
-        Model(dtree_model::Model::new(table.schema.clone(), predictions, Some(tree), None, facts));
-    let warnings =
-        diagnostics.iter().filter(|each| each.is_warning).map(ToString::to_string).collect();
-    Ok(Training { model, diagnostics, warnings, candidates, seconds, recipe, steps })
-}
-
-/// The leaves have counted their rows already, unless `class_weight` has distorted the counts.
-fn training_score(tree: &Tree<Stats>, table: &Table) -> (Metric, f64) {
-    if table.row_weights != table.weights {
-        return Scores::of_tree(tree, table).headline();
-    }
-    let (root, loss) = (&tree[NodeId::ROOT].value, tree.loss());
-    match table.schema.task() {
-        Task::Classification => (Metric::Accuracy, (root.weight - loss) / root.weight),
-        Task::Regression => {
-            (Metric::RSquared, if loss > 0.0 { 1.0 - loss / root.risk() } else { 1.0 })
-        }
+    Training {
+        model: Model(dtree_model::Model::new(table.schema.clone(), learned.estimator, facts)),
+        warnings: diagnostics
+            .iter()
+            .filter(|each| each.is_warning)
+            .map(ToString::to_string)
+            .collect(),
+        diagnostics,
+        candidates: learned.fit.as_ref().map_or(Vec::new(), |fit| fit.candidates.clone()),
+        guide: learner.fitter.goal.guide,
+        curve: learned.curve,
+        seconds: 0.0,
+        fit: learned.fit,
     }
 }
 
-fn single_answer(fit: &Fit, training: &dtree_options::Training) -> Option<Diagnostic> {
-    let (tree, root) = (&fit.tree, &fit.tree[NodeId::ROOT].value);
-    let class = |stats: &Stats| stats.majority().map(|majority| majority.0);
-    let is_constant = tree.leaves() == 1
-        || class(root).is_some() && tree.nodes.iter().all(|node| class(&node.value) == class(root));
-    let is_intended = root.is_pure() && root.classes().is_empty()
-        || training.max_depth == Some(0)
-        || training.max_leaves == Some(1);
+fn training_score(estimator: &Estimator, table: &Table, facts: &Facts) -> Score {
+    let (metric, usual) = (facts.score.metric, usual_metric(&table.schema));
+    // A tree's leaves have counted their rows already, unless `class_weight` has distorted the counts.
+    if let Some(tree) =
+        estimator.stats.as_ref().filter(|_| metric == usual && table.row_weights == table.weights)
+    {
+        let leaves = tree
+            .nodes
+            .iter()
+            .zip(&estimator.trees[0].nodes)
+            .filter(|(node, _)| node.split.is_none());
+        let loss: f64 =
+            leaves.map(|(node, own)| node.value.loss_of(&own.value, estimator.threshold())).sum();
+        let root = &tree[NodeId::ROOT].value;
+        let value = match metric {
+            Metric::Accuracy => (root.weight - loss) / root.weight,
+            _ if loss > 0.0 => 1.0 - loss / root.risk(),
+            _ => 1.0,
+        };
+        return Score { value, ..facts.score };
+    }
+    let model = dtree_model::Model::new(table.schema.clone(), estimator.clone(), facts.clone());
+    let outcomes = Outcomes::new(table, estimator.positive).of_model(&model);
+    let (metric, value) = outcomes
+        .get(metric)
+        .map_or_else(|| (usual, outcomes.get(usual).unwrap_or(0.0)), |value| (metric, value));
+    Score { metric, value, ..facts.score }
+}
+
+fn single_answer(learned: &Learned, training: &dtree_options::Training) -> Option<Diagnostic> {
+    let (estimator, warning) =
+        (&learned.estimator, |cause| Diagnostic::warning(DiagnosticKind::SingleLeaf, cause));
+    if training.max_depth == Some(0) || training.max_leaves == Some(1) {
+        return None;
+    }
+    let (Some(fit), Some(counted)) = (&learned.fit, &estimator.stats) else {
+        return (estimator.depth() == 0).then(|| {
+            warning(
+                "every tree is a single leaf, so every row gets one answer: no split met the rules"
+                    .into(),
+            )
+        });
+    };
+    let (tree, root) = (&estimator.trees[0], &counted[NodeId::ROOT].value);
+    let mut answers = tree
+        .nodes
+        .iter()
+        .filter(|node| node.split.is_none())
+        .map(|node| node.value.class(estimator.threshold()));
+    let first = answers.next();
     let cause = match fit.recipe.pruning {
-        _ if !is_constant || is_intended => return None,
-        _ if tree.leaves() > 1 => "each leaf has the same likeliest class",
+        _ if root.classes().is_empty() && (root.is_pure() || tree.leaves() > 1)
+            || answers.any(|class| Some(class) != first) =>
+        {
+            return None;
+        }
+        _ if tree.leaves() > 1 => {
+            "every leaf answers the same class, which `threshold` or more leaves may change"
+        }
         _ if root.is_pure() => "every row has the same target",
         Pruning::None => "no split met the rules",
         _ if fit.recipe.max_bytes.is_some() => "no split fitted `max_bytes` and outlasted pruning",
         _ => "no split was good enough to outlast pruning",
     };
-    let shape = if tree.leaves() > 1 { "as good as a single leaf" } else { "a single leaf" };
-    Some(Diagnostic::warning(
-        DiagnosticKind::SingleLeaf,
-        format!("the tree is {shape}, with one answer for every row: {cause}"),
-    ))
+    let shape =
+        if tree.leaves() > 1 { "answers as a single leaf would" } else { "is a single leaf" };
+    Some(warning(format!("the tree {shape}, with one answer for every row: {cause}")))
 }
 
 impl Training {
-    /// What each feature offered at each split of the tree. `table` is the one trained on.
-    pub fn trace(&self, table: &Table) -> Vec<NodeTrace> {
-        trace(
-            table,
-            &self.model.tree().map(|id| self.model.stats(id).cloned().unwrap_or_default()),
-            &self.recipe.rules,
-        )
+    fn single_tree(&self, job: &str) -> Result<(&Fit, &Tree<Stats>)> {
+        let wrong = || {
+            Error::of("algo", format!("{job} is for a single tree, and this model is an ensemble"))
+        };
+        self.fit.as_ref().zip(self.model.estimator().stats.as_ref()).ok_or_else(wrong)
     }
 
-    /// The cost-complexity sequence of the grown tree, cross-validated. The model's tree is marked
-    /// if it was pruned that way. `table` and `options` are those trained with.
+    /// What each feature offered at each node of a single tree, with the best cut of each number.
+    /// `table` is the one trained on. An ensemble has no trace.
+    pub fn trace(&self, table: &Table) -> Vec<NodeTrace> {
+        self.trace_with_cuts(table, 0)
+    }
+
+    /// The same, with every cut of each number that has at most so many at the node.
+    pub fn trace_with_cuts(&self, table: &Table, most_cuts: usize) -> Vec<NodeTrace> {
+        self.single_tree("a trace")
+            .map_or(Vec::new(), |(fit, tree)| trace(table, tree, &fit.recipe.rules, most_cuts))
+    }
+
+    /// The steps of cost-complexity pruning, from the unpruned tree to its root. `table` and
+    /// `options` are those trained with.
+    pub fn weakest_links(&self, table: &Table, options: &Options) -> Result<Vec<WeakestLink>> {
+        let (fit, _) = self.single_tree("pruning")?;
+        with_learner(table, None, &options.check()?, None, |Learner { fitter, .. }, sample| {
+            Ok(weakest_links(&grow(fitter.data, sample, &fit.recipe.rules, fitter.threads)))
+        })
+    }
+
+    /// The cost-complexity sequence of the grown tree, scored on held-out rows. The model's tree
+    /// is marked if it was pruned that way. `table` and `options` are those trained with.
     pub fn pruning_table(&self, table: &Table, options: &Options) -> Result<Vec<PruningStep>> {
-        if !self.steps.is_empty() {
-            return Ok(self.steps.clone());
+        let (fit, tree) = self.single_tree("a pruning table")?;
+        if !fit.steps.is_empty() {
+            return Ok(fit.steps.clone());
         }
-        let settings = options.check()?.training;
-        let recipe = Recipe {
-            folds: settings.folds.unwrap_or(self.recipe.folds),
-            seed: settings.seed.unwrap_or(self.recipe.seed),
-            ..self.recipe.clone()
-        };
-        let (_, _, mut steps) = Threads::run(settings.threads, None, |threads| {
-            let (data, sample) = Prepared::new(table, threads.count);
-            Fitter { data: &data, validation: None, threads }.sequence(sample, &recipe)
-        })?;
+        let mut steps = with_learner(
+            table,
+            None,
+            &options.check()?,
+            None,
+            |Learner { fitter, .. }, sample| {
+                let folds = fitter.folding.repeated(fitter.data, &sample);
+                Ok(fitter.sequence(sample, &fit.recipe, &folds, &[])?.steps)
+            },
+        )?;
         let in_sequence =
-            matches!(self.recipe.pruning, Pruning::None | Pruning::Alpha(_) | Pruning::LeafCost(_))
-                && self.recipe.effort.is_none();
-        steps.iter_mut().for_each(|step| {
-            step.chosen = in_sequence && step.leaves == self.model.tree().leaves()
-        });
+            matches!(fit.recipe.pruning, Pruning::None | Pruning::Alpha(_) | Pruning::LeafCost(_))
+                && fit.recipe.effort.is_none();
+        steps.iter_mut().for_each(|step| step.chosen = in_sequence && step.leaves == tree.leaves());
         Ok(steps)
     }
 }

@@ -2,7 +2,7 @@
 
 mod support;
 
-use dtree_learn::{Algo, Model, Options};
+use dtree_learn::{Algo, Model, Options, Task};
 use support::{Random, counted, model, rows_by_node, training};
 
 fn recipes(table: &Random) -> Vec<Options> {
@@ -22,9 +22,14 @@ fn recipes(table: &Random) -> Vec<Options> {
             base().class_weight("balanced"),
         ]);
     }
+    let task = if table.regression { Task::Regression } else { Task::Classification };
     let quicker = |recipe: Options| {
         let fewer = recipe.clone().or(&Options::new().folds(3));
-        if fewer.check().unwrap().training.check_chance().is_ok() { fewer } else { recipe }
+        if fewer.check().unwrap().training.check_chance(Some(task)).is_ok() {
+            fewer
+        } else {
+            recipe
+        }
     };
     recipes.into_iter().map(quicker).collect()
 }
@@ -35,6 +40,23 @@ fn each_case(mut check: impl FnMut(&Random, Options)) {
     }
 }
 
+/// The cases of single trees, and then those that draw rows by chance or go by probabilities.
+fn each_case_of_any_kind(mut check: impl FnMut(&Random, Options)) {
+    each_case(&mut check);
+    for table in (0..8).map(|seed| Random::new(seed, 120)) {
+        check(&table, table.options().algo(Algo::Forest).trees(7));
+        check(&table, table.options().algo(Algo::Boost).trees(12));
+        check(
+            &table,
+            table.options().algo(Algo::Boost).trees(5).subsample(0.6).early_stopping(false),
+        );
+        check(
+            &table,
+            table.options().metric(if table.regression { "mae" } else { "log_loss" }).folds(3),
+        );
+    }
+}
+
 fn shape(table: &Random, options: &Options) -> Vec<Vec<usize>> {
     let (loaded, training) = training(&table.csv(), options);
     rows_by_node(&training.model, &loaded)
@@ -42,7 +64,7 @@ fn shape(table: &Random, options: &Options) -> Vec<Vec<usize>> {
 
 #[test]
 fn shuffling_the_rows_changes_nothing() {
-    each_case(|table, options| {
+    each_case_of_any_kind(|table, options| {
         let csv = table.csv();
         let mut lines: Vec<_> = csv.lines().collect();
         fastrand::Rng::with_seed(5).shuffle(&mut lines[1..]);
@@ -80,7 +102,7 @@ fn tripling_the_weights_keeps_the_shape() {
         for options in [
             table.options().prune("none"),
             table.options().alpha(0.01),
-            table.options().alpha("cv").folds(3),
+            table.options().alpha("cv").folds(3).group("@row"),
         ] {
             assert_eq!(shape(&table, &options), shape(&tripled, &options), "{options}");
         }
@@ -118,7 +140,7 @@ fn threads_change_nothing() {
             "{options}"
         );
     };
-    each_case(same);
+    each_case_of_any_kind(same);
     // Large enough for threads to share its columns and subtrees.
     for mut table in [2, 3].map(|seed| Random::new(seed, 30_000)) {
         table
@@ -127,6 +149,7 @@ fn threads_change_nothing() {
             .enumerate()
             .for_each(|(index, row)| row[3] = (index * 7919 % 20_011).to_string());
         same(&table, table.options().prune("none").max_depth(9));
+        same(&table, table.options().algo(Algo::Boost).trees(3));
     }
 }
 
@@ -154,7 +177,7 @@ fn every_node_counts_the_rows_that_reach_it() {
 
 #[test]
 fn a_saved_model_loads_whole() {
-    each_case(|table, options| {
+    each_case_of_any_kind(|table, options| {
         let model = model(&table.csv(), &options.clone().missing([-1]).header(true));
         assert_eq!(Model::from_json(&model.to_json()).unwrap(), model, "{options}");
     });

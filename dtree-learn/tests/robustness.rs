@@ -102,6 +102,18 @@ fn models_of_format_1_open() {
 }
 
 #[test]
+fn models_of_format_2_open() {
+    let folder = format!("{}/tests/models", env!("CARGO_MANIFEST_DIR"));
+    for (name, data) in [("smoothed", "credit_g"), ("forest", "penguins"), ("boost", "diabetes")] {
+        let model = Model::load(format!("{folder}/{name}-2.json")).unwrap();
+        let table =
+            model.read_labelled(Source::Bytes(shipped(data).as_bytes()), &Options::new()).unwrap();
+        // Each was validated on its own training rows.
+        assert_eq!(model.score(&table).unwrap().all(), model.facts().scores, "{name}");
+    }
+}
+
+#[test]
 fn limits_are_refused_by_name() {
     let names =
         |count: usize| (0..count).map(|column| format!("c{column}")).collect::<Vec<_>>().join(",");

@@ -16,6 +16,8 @@ pub mod schema;
 
 pub mod tree;
 
+pub mod estimator;
+
 pub mod lower;
 
 mod model;

@@ -1,5 +1,6 @@
 //! Enums that options and saved models spell as words.
 
+use dtree_runtime::ensemble::Link;
 use dtree_runtime::{Metric, ScoredOn};
 
 /// An enum with a word for each variant.
@@ -51,10 +52,42 @@ impl Word for ScoredOn {
         (Self::CrossValidation, "cross_validation"),
         (Self::Validation, "validation"),
         (Self::Pruning, "pruning"),
+        (Self::OutOfBag, "out_of_bag"),
+        (Self::EarlyStopping, "early_stopping"),
     ];
 }
 
 impl Word for Metric {
-    const WORDS: &'static [(Self, &'static str)] =
-        &[(Self::Accuracy, "accuracy"), (Self::RSquared, "r2")];
+    const WORDS: &'static [(Self, &'static str)] = &[
+        (Self::Accuracy, "accuracy"),
+        (Self::BalancedAccuracy, "balanced_accuracy"),
+        (Self::F1, "f1"),
+        (Self::Precision, "precision"),
+        (Self::Recall, "recall"),
+        (Self::Auc, "auc"),
+        (Self::AveragePrecision, "average_precision"),
+        (Self::LogLoss, "log_loss"),
+        (Self::Brier, "brier"),
+        (Self::RSquared, "r2"),
+        (Self::Rmse, "rmse"),
+        (Self::Mae, "mae"),
+    ];
+}
+
+impl From<Metric> for crate::report::Value {
+    fn from(metric: Metric) -> Self {
+        metric.word().into()
+    }
+}
+
+impl Word for Link {
+    const WORDS: &'static [(Self, &'static str)] = &[
+        (Self::Identity, "identity"),
+        (Self::Logistic, "logistic"),
+        (Self::Softmax, "softmax"),
+        (Self::Exp, "exp"),
+        (Self::Softplus, "softplus"),
+        (Self::SignedSquare, "signed_square"),
+        (Self::Step, "step"),
+    ];
 }

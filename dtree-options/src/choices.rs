@@ -9,8 +9,19 @@ dtree_model::words! {
         C45 = "c45",
         /// Two-way splits, pruned by cost-complexity.
         Cart = "cart",
-        /// Whichever recipe cross-validates best.
+        /// Whichever recipe for one tree cross-validates best.
         Auto = "auto",
+        /// The mean of many trees, each grown on a sample of the rows.
+        Forest = "forest",
+        /// The sum of many small trees, each fitted to what the others get wrong.
+        Boost = "boost",
+    }
+    /// How a score must move as a feature rises.
+    Direction {
+        /// It never falls.
+        Increasing = "increasing",
+        /// It never rises.
+        Decreasing = "decreasing",
     }
 
     /// How a text column splits.

@@ -1,11 +1,11 @@
 //! Options that are out of range, that do not go together, or that would have no effect.
 
 use dtree_model::report::Message;
-use dtree_model::{Error, Result, message};
+use dtree_model::{Error, Metric, Result, message};
 
 use crate::{
-    Algo, Alpha, Criterion, Group, Layout, Options, Prune, SPECS, Settings, SplitShape, Task,
-    Training,
+    Algo, Alpha, Bounds, Criterion, Group, Layout, Options, Prune, SPECS, Settings, Smoothing,
+    SplitShape, Task, Threshold, Training,
 };
 
 fn refuse(wrong: bool, option: &str, why: impl Into<Message>) -> Result<()> {
@@ -24,14 +24,55 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
     }
     if settings.output.model.is_some() {
         let why = "does not apply to a saved model, which is already trained";
-        options.permit(&[Group::Output], &["min_score"], why)?;
+        options.permit(&[Group::Output], &["min_score", "max_score"], why)?;
     }
+    by_algorithm(options, training)?;
     let chosen =
         pruners.into_iter().chain(["criterion", "split", "one_se"]).find(|name| options.has(name));
     if let (Some(Algo::Auto), Some(option)) = (training.algo, chosen) {
         refuse(true, option, message!("is chosen by ", algo = Algo::Auto, "; remove one of them"))?;
     }
     combinations(settings)
+}
+
+/// Refuses the options of one kind of model for another.
+fn by_algorithm(options: &Options, training: &Training) -> Result<()> {
+    const FOR_BOOSTING: [&str; 3] = ["learning_rate", "l2", "early_stopping"];
+    const FOR_ONE_TREE: [&str; 8] =
+        ["alpha", "leaf_cost", "confidence", "prune", "one_se", "optimize", "effort", "smoothing"];
+    let refuse_each = |names: &[&str], why: Message| {
+        names.iter().try_for_each(|name| refuse(options.has(name), name, why.clone()))
+    };
+    if training.algo != Some(Algo::Boost) {
+        refuse_each(
+            &FOR_BOOSTING,
+            message!("applies to boosting; use it with ", algo = Algo::Boost),
+        )?;
+    }
+    let (Some(algo), true) = (training.algo, training.is_ensemble()) else {
+        let why = message!(
+            "applies to ensembles; use it with ",
+            algo = Algo::Forest,
+            " or ",
+            algo = Algo::Boost
+        );
+        return refuse_each(&["trees", "max_features", "subsample", "bins"], why);
+    };
+    refuse_each(
+        &FOR_ONE_TREE,
+        message!("applies to a single tree, and not to ", algo = algo, "; remove it"),
+    )?;
+    if algo == Algo::Boost {
+        refuse_each(
+            &["criterion", "epsilon", "min_impurity"],
+            "does not apply to boosting, which splits by its own loss; remove it".into(),
+        )?;
+    }
+    refuse(
+        training.split == Some(SplitShape::Multiway),
+        "split",
+        "must be \"subset\" or \"one_vs_rest\" in an ensemble",
+    )
 }
 
 fn ranges(Settings { reading, training, .. }: &Settings) -> Result<()> {
@@ -46,7 +87,17 @@ fn ranges(Settings { reading, training, .. }: &Settings) -> Result<()> {
     let beyond = |value: Option<f64>, most| value.is_some_and(|v| v == 0.0 || v > most);
     refuse(beyond(training.confidence, 0.5), "confidence", "must be above 0 and at most 0.5")?;
     refuse(beyond(training.effort, 1000.0), "effort", "must be above 0 and at most 1000")?;
-    refuse(training.min_score > Some(1.0), "min_score", "must be at most 1; 90% is 0.9")?;
+    refuse(outside(training.trees, 1, 100_000), "trees", "must be from 1 to 100000")?;
+    refuse(training.max_features == Some(0), "max_features", "must be 1 or more")?;
+    refuse(outside(training.bins, 2, 16_384), "bins", "must be from 2 to 16384")?;
+    refuse(beyond(training.subsample, 1.0), "subsample", "must be above 0 and at most 1")?;
+    refuse(beyond(training.learning_rate, 1.0), "learning_rate", "must be above 0 and at most 1")?;
+    refuse(training.l2 > Some(1e12), "l2", "must be at most 1e12")?;
+    refuse(
+        matches!(training.smoothing, Some(Smoothing::Fixed(1e12..))),
+        "smoothing",
+        "must be below 1e12",
+    )?;
     refuse(
         reading.decimal.is_some_and(|mark| !".,".contains(mark)),
         "decimal",
@@ -55,6 +106,15 @@ fn ranges(Settings { reading, training, .. }: &Settings) -> Result<()> {
 }
 
 fn combinations(Settings { training, output, .. }: &Settings) -> Result<()> {
+    // A saved model's own metric is not known yet.
+    if output.model.is_none() {
+        training.gates(Metric::Accuracy)?;
+    }
+    refuse(
+        training.alpha == Some(Alpha::Validation) && training.validation.is_none(),
+        "alpha",
+        "can only be \"validation\" with a `validation` file",
+    )?;
     let algo = training.algo.unwrap_or(Algo::Cart);
     refuse(
         algo == Algo::C45
@@ -68,7 +128,9 @@ fn combinations(Settings { training, output, .. }: &Settings) -> Result<()> {
         ),
     )?;
     refuse(
-        training.one_se == Some(true) && !training.cross_validates_alpha(),
+        training.one_se == Some(true)
+            && !training.cross_validates_alpha()
+            && training.alpha != Some(Alpha::Validation),
         "one_se",
         message!("applies to cross-validated pruning; use it with ", alpha = Alpha::Cv),
     )?;
@@ -129,15 +191,30 @@ impl Training {
         by_default || self.alpha == Some(Alpha::Cv)
     }
 
-    /// Refuses `folds` and `seed` if training makes no use of them. A job that cross-validates
-    /// anyway need not ask.
-    pub fn check_chance(&self) -> Result<()> {
+    /// Whether they ask for a forest or for boosting.
+    pub fn is_ensemble(&self) -> bool {
+        matches!(self.algo, Some(Algo::Forest | Algo::Boost))
+    }
+
+    /// The smoothing of a single tree for classes.
+    pub fn smoothing(&self) -> Smoothing {
+        let is_open = matches!(self.algo, None | Some(Algo::Auto));
+        self.smoothing.unwrap_or(if is_open { Smoothing::Cv } else { Smoothing::Fixed(0.0) })
+    }
+
+    /// Refuses `folds` and `seed` if training for this task, where that is known, makes no use of
+    /// them. A job that cross-validates anyway need not ask.
+    pub fn check_chance(&self, task: Option<Task>) -> Result<()> {
+        let needs_rows =
+            self.has_gates() || matches!(self.threshold, Some(Threshold::Reaching(..)));
+        let stops_early = self.algo == Some(Algo::Boost) && self.early_stopping != Some(false);
         let has_folds = self.cross_validates_alpha()
             || self.algo == Some(Algo::Auto)
-            || self.min_score.is_some() && self.validation.is_none();
-        let holds_out = self.prune == Some(Prune::ReducedError) && self.validation.is_none();
-        let fix =
-            message!("; remove it, or cross-validate with ", alpha = Alpha::Cv, " or `min_score`");
+            || self.smoothing() == Smoothing::Cv && task != Some(Task::Regression)
+            || (needs_rows || stops_early) && self.validation.is_none();
+        let holds_out = self.is_ensemble()
+            || self.prune == Some(Prune::ReducedError) && self.validation.is_none();
+        let fix = message!("; remove it, or cross-validate with `min_score`");
         refuse(
             self.folds.is_some() && !has_folds,
             "folds",
@@ -161,14 +238,34 @@ impl Settings {
             Criterion::SquaredError => Task::Regression,
             _ => Task::Classification,
         };
+        let of_metric = |metric: Metric| {
+            if metric.is_for_regression() { Task::Regression } else { Task::Classification }
+        };
         let requests = [
             (training.task, "task"),
             (for_classes(matches!(training.algo, Some(Algo::Id3 | Algo::C45))), "algo"),
             (training.criterion.map(of_criterion), "criterion"),
             (for_classes(self.reading.class_weight.is_some()), "class_weight"),
             (for_classes(training.confidence.is_some()), "confidence"),
+            (training.metric.map(of_metric), "metric"),
+            (for_classes(training.positive.is_some()), "positive"),
+            (for_classes(training.threshold.is_some()), "threshold"),
+            (
+                for_classes(
+                    training.smoothing.is_some_and(|smoothing| smoothing != Smoothing::Fixed(0.0)),
+                ),
+                "smoothing",
+            ),
         ];
-        let mut requests = requests.into_iter().filter_map(|(task, option)| Some((task?, option)));
+        let of_gates = [(&training.min_score, "min_score"), (&training.max_score, "max_score")]
+            .into_iter()
+            .flat_map(|(bounds, option)| {
+                let named =
+                    if let Some(Bounds::ByMetric(named)) = bounds { named.as_slice() } else { &[] };
+                named.iter().map(move |bound| (Some(of_metric(bound.0)), option))
+            });
+        let mut requests =
+            requests.into_iter().chain(of_gates).filter_map(|(task, option)| Some((task?, option)));
         let Some((task, first)) = requests.next() else { return Ok(None) };
         match requests.find(|(other, _)| *other != task) {
             None => Ok(Some((task, first))),

@@ -5,6 +5,7 @@
 
 mod choices;
 mod conflicts;
+mod gates;
 mod list;
 mod parse;
 mod saved;
@@ -13,16 +14,19 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use dtree_model::text::{quoted, suggestion};
-use dtree_model::{Diagnostic, DiagnosticKind, Error, Result};
+use dtree_model::{Diagnostic, DiagnosticKind, Error, Metric, Result};
 use encoding_rs::Encoding;
 
-pub use choices::{Algo, Prune, SplitShape};
+pub use choices::{Algo, Direction, Prune, SplitShape};
 pub use dtree_model::lower::Layout;
 pub use dtree_model::report::Value;
 pub use dtree_model::schema::Task;
 pub use dtree_model::tree::Criterion;
+pub use gates::Gate;
 use parse::FromValue;
-pub use parse::{Alpha, ClassWeight, Header, Kind, TypeChoice, Types};
+pub use parse::{
+    Alpha, Bounds, ClassWeight, Header, Kind, Smoothing, Threshold, TypeChoice, Types,
+};
 
 /// Options as a user gave them. The setters never fail: a mistake is reported on first use.
 ///
@@ -50,7 +54,11 @@ pub enum Group {
     Pruning,
     /// The search for a better tree than the greedy one.
     Search,
-    /// How training runs, and what it must reach.
+    /// Forests and boosting.
+    Ensembles,
+    /// What a model is judged by, and how it answers.
+    Scores,
+    /// How training runs.
     Training,
     /// The generated module.
     Output,
@@ -130,6 +138,9 @@ fn unknown(name: &str) -> Error {
         "ccp_alpha" | "cp" => "did you mean `alpha`?".into(),
         "min_samples_leaf" | "minbucket" => "did you mean `min_leaf`?".into(),
         "min_samples_split" => "did you mean `min_split`?".into(),
+        "n_estimators" | "num_round" | "rounds" => "did you mean `trees`?".into(),
+        "eta" => "did you mean `learning_rate`?".into(),
+        "lambda" | "reg_lambda" => "did you mean `l2`?".into(),
         "algorithm" => "did you mean `algo`?".into(),
         "random_state" => "did you mean `seed`?".into(),
         "path" | "data" => "did you mean `file`?".into(),

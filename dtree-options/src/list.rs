@@ -41,12 +41,16 @@ macro_rules! for_each_option {
                     weight: String,
                     /// "balanced", or a weight by label.
                     class_weight: ClassWeight,
+                    /// A column whose rows stay together in every fold and hold-out, or "@row" to keep each weighted row whole.
+                    group: String,
+                    /// A column of times or numbers. Every fold then trains on the past and scores the future.
+                    order_by: String,
                 }
             }
             /// How a table becomes a model.
             training: Training {
                 Growth {
-                    /// "cart", "c45", "id3", or "auto" to choose by cross-validation. Default: CART, by entropy unless pruning is named.
+                    /// "cart", "c45", "id3", "auto" to choose among such trees, "forest" or "boost". Default: CART, by entropy unless pruning is named.
                     algo: Algo,
                     /// "classification" or "regression". Default: what the target's values imply.
                     task: Task,
@@ -66,9 +70,11 @@ macro_rules! for_each_option {
                     max_depth: usize,
                     /// The most leaves. The best splits are made first.
                     max_leaves: usize,
+                    /// Features with which the score may only rise or fall: "increasing" or "decreasing", by column.
+                    monotone: Vec<(String, Direction)>,
                 }
                 Pruning {
-                    /// The cost of a leaf per training row, or "cv" to choose it by cross-validation (the default for cart).
+                    /// The cost of a leaf per training row, "cv" to choose it by cross-validation (the default for cart), or "validation".
                     alpha: Alpha,
                     /// The cost of a leaf in total impurity: alpha times the number of rows.
                     leaf_cost: f64,
@@ -90,12 +96,40 @@ macro_rules! for_each_option {
                     optimize: bool,
                     /// How long that search works, as a multiple of the default, 1.
                     effort: f64,
-                    /// The most bytes that the tree's table may take. Implies the table layout.
+                    /// The most bytes that the model's table may take. Implies the table layout.
                     max_bytes: usize,
                 }
+                Ensembles {
+                    /// The trees of a forest, or the rounds of boosting, which may stop before. Default: 100, and up to 1000.
+                    trees: usize,
+                    /// How many features each node chooses among. Default: half, and for a forest of classes the square root.
+                    max_features: usize,
+                    /// The share of the rows that each tree is grown on. A forest's default draws as many as there are, with repeats.
+                    subsample: f64,
+                    /// The most ranges that a number is sorted into. Default: 1024 for a forest, and 32 to 255 for boosting.
+                    bins: usize,
+                    /// The share of each step that boosting takes. Default: 0.1.
+                    learning_rate: f64,
+                    /// How much boosting shrinks the values of small leaves. Default: 1.
+                    l2: f64,
+                    /// Whether boosting stops when held-out rows gain no more. Default: true.
+                    early_stopping: bool,
+                }
+                Scores {
+                    /// What pruning, auto, early stopping and a bare min_score go by: "accuracy", "balanced_accuracy", "f1", "auc", "log_loss", "r2", "rmse" or "mae".
+                    metric: Metric,
+                    /// Fail if the score on the validation file, or else on held-out rows, is lower: a number, or numbers by metric.
+                    min_score: Bounds,
+                    /// The same for a metric that is better when lower, such as "log_loss" or "rmse".
+                    max_score: Bounds,
+                    /// The class that auc, f1, recall, precision, threshold and monotone speak of. Default: true, 1, or the rarer of two.
+                    positive: String,
+                    /// Answer the positive class from this probability up, or from the one that reaches a recall or a precision.
+                    threshold: Threshold,
+                    /// How far each node's shares shrink toward its parent's, or "cv". Default: "cv", and 0 if algo names a textbook's.
+                    smoothing: Smoothing,
+                }
                 Training {
-                    /// Fail if the accuracy or R² on the validation file, or else by cross-validation, is lower.
-                    min_score: f64,
                     /// Kinds of warning or note to accept without a word, such as "unlabelled_rows" or "skipped_lines".
                     allow: Vec<DiagnosticKind>,
                     /// Threads to train on. The tree does not depend on it. Default: every core.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use dtree_model::Metric;
 use dtree_model::report::Value;
 use dtree_model::schema::{FieldType, NumberType};
 use dtree_model::text::{quoted, suggestion};
@@ -19,7 +20,7 @@ pub enum Kind {
     Text,
     /// Strings, or `true` or `false` in their place.
     List,
-    /// Values by name, or a word in their place.
+    /// Values by name, or a word or a number in their place.
     Map,
 }
 
@@ -89,6 +90,8 @@ macro_rules! by_word {
 }
 by_word!(
     crate::Algo,
+    crate::Direction,
+    Metric,
     crate::Criterion,
     crate::DiagnosticKind,
     crate::Layout,
@@ -167,6 +170,8 @@ pub enum Alpha {
     Fixed(f64),
     /// The cost that cross-validates best.
     Cv,
+    /// The cost that scores best on the `validation` file.
+    Validation,
 }
 
 impl FromValue for Alpha {
@@ -175,8 +180,9 @@ impl FromValue for Alpha {
     fn from_value(value: &Value) -> Result<Self, String> {
         match (String::from_value(value).as_deref(), f64::from_value(value)) {
             (Ok("cv"), _) => Ok(Self::Cv),
+            (Ok("validation"), _) => Ok(Self::Validation),
             (_, Ok(alpha)) => Ok(Self::Fixed(alpha)),
-            _ => Err(expected("a number, 0 or more, or \"cv\"", value)),
+            _ => Err(expected("a number, 0 or more, \"cv\" or \"validation\"", value)),
         }
     }
 }
@@ -186,7 +192,80 @@ impl From<Alpha> for Value {
         match alpha {
             Alpha::Fixed(alpha) => alpha.into(),
             Alpha::Cv => "cv".into(),
+            Alpha::Validation => "validation".into(),
         }
+    }
+}
+
+/// The value of `smoothing`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Smoothing {
+    /// As many rows as a parent needs to keep half of each step to a child.
+    Fixed(f64),
+    /// The number that gives the least log-loss on held-out rows.
+    Cv,
+}
+
+impl FromValue for Smoothing {
+    const KIND: Kind = Kind::Number;
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        match Alpha::from_value(value) {
+            Ok(Alpha::Fixed(rows)) => Ok(Self::Fixed(rows)),
+            Ok(Alpha::Cv) => Ok(Self::Cv),
+            _ => Err(expected("a number, 0 or more, or \"cv\"", value)),
+        }
+    }
+}
+
+/// The value of `min_score` or `max_score`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bounds {
+    /// For the `metric`.
+    Bare(f64),
+    /// For these.
+    ByMetric(Vec<(Metric, f64)>),
+}
+
+impl FromValue for Bounds {
+    const KIND: Kind = Kind::Map;
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        let Value::Map(_) = value else { return f64::from_value(value).map(Self::Bare) };
+        let by_metric =
+            |(name, bound): (String, f64)| Ok((Metric::from_value(&name.into())?, bound));
+        Vec::from_value(value)?
+            .into_iter()
+            .map(by_metric)
+            .collect::<Result<_, String>>()
+            .map(Self::ByMetric)
+    }
+}
+
+/// The value of `threshold`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Threshold {
+    /// This probability.
+    Fixed(f32),
+    /// The one at which held-out rows reach this recall or precision.
+    Reaching(Metric, f64),
+}
+
+impl FromValue for Threshold {
+    const KIND: Kind = Kind::Map;
+
+    fn from_value(value: &Value) -> Result<Self, String> {
+        let is_share = |share: f64| (f64::from(f32::MIN_POSITIVE)..=1.0).contains(&share);
+        let parsed = Bounds::from_value(value).ok().and_then(|bounds| match bounds {
+            Bounds::Bare(from) => is_share(from).then_some(Self::Fixed(from as f32)),
+            Bounds::ByMetric(bounds) => match bounds[..] {
+                [(metric @ (Metric::Recall | Metric::Precision), least)] if is_share(least) => {
+                    Some(Self::Reaching(metric, least))
+                }
+                _ => None,
+            },
+        });
+        parsed.ok_or_else(|| expected("a probability above 0, or one recall or precision to reach, as in `{ recall: 0.7 }`", value))
     }
 }
 

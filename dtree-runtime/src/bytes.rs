@@ -16,6 +16,18 @@ pub(crate) const fn word(bytes: &[u8], index: usize) -> usize {
     u32_at(bytes, index.wrapping_mul(4)) as usize
 }
 
+/// Element `index` of an array of `u64`.
+#[inline(always)]
+pub(crate) fn u64_at(bytes: &[u8], index: usize) -> u64 {
+    bytes.as_chunks().0.get(index).map_or(0, |&bytes| u64::from_le_bytes(bytes))
+}
+
+/// Element `index` of an array of `f64`.
+#[inline(always)]
+pub fn f64_at(bytes: &[u8], index: usize) -> f64 {
+    f64::from_bits(u64_at(bytes, index))
+}
+
 /// The big-endian number in the `width` bytes from `at`.
 #[inline(always)]
 pub(crate) const fn number_at(bytes: &[u8], at: usize, width: usize) -> u64 {

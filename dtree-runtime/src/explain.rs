@@ -1,5 +1,6 @@
 use core::fmt;
 
+use crate::Contributions;
 use crate::bytes::word;
 
 /// A tree's branches in preorder, with the wording of each.
@@ -15,9 +16,50 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// The way from the root to the branch `leaf`.
-    pub const fn to(&'static self, leaf: usize) -> Explanation {
-        Explanation { paths: self, at: 0, leaf }
+    /// The way from the root to the branch `leaf`. `is_nan` is by feature, or empty if none can be.
+    pub const fn to(&'static self, leaf: usize, is_nan: &[bool]) -> Explanation {
+        let (mut at, mut step, mut nans) = (0, 0, 0);
+        while at < leaf && step < u128::BITS && !is_nan.is_empty() {
+            at = self.toward(at, leaf);
+            let feature = self.field(at, 1);
+            nans |= ((feature < is_nan.len() && is_nan[feature]) as u128) << step;
+            step += 1;
+        }
+        Explanation { paths: self, at: 0, leaf, nans }
+    }
+
+    /// Each feature's part of the change in `score`, which is by branch, on the way to `leaf`.
+    pub fn contributions<const N: usize>(
+        branches: &'static [u8],
+        leaf: usize,
+        features: &'static [&'static str; N],
+        score: impl Fn(usize) -> f64,
+    ) -> Contributions<N> {
+        let (paths, mut at) = (Self { branches, features, wording: "" }, 0);
+        let mut parts = Contributions { base: score(0), values: [0.0; N], features };
+        while at < leaf {
+            let child = paths.toward(at, leaf);
+            parts
+                .values
+                .get_mut(paths.field(child, 1))
+                .into_iter()
+                .for_each(|part| *part += score(child) - score(at));
+            at = child;
+        }
+        parts
+    }
+
+    const fn field(&self, branch: usize, index: usize) -> usize {
+        word(self.branches, branch * 4 + index)
+    }
+
+    /// The child of a branch that leads to `leaf`.
+    const fn toward(&self, branch: usize, leaf: usize) -> usize {
+        let mut child = branch + 1;
+        while self.field(child, 0) <= leaf {
+            child = self.field(child, 0);
+        }
+        child
     }
 }
 
@@ -27,6 +69,14 @@ pub struct Explanation {
     paths: &'static Paths,
     at: usize,
     leaf: usize,
+    /// A bit for each of the next steps: whether it tests a NaN.
+    nans: u128,
+}
+
+impl Explanation {
+    /// No tests at all.
+    #[doc(hidden)]
+    pub const EMPTY: Self = Paths { branches: &[], features: &[], wording: "" }.to(0, &[]);
 }
 
 impl Iterator for Explanation {
@@ -36,15 +86,12 @@ impl Iterator for Explanation {
         if self.at >= self.leaf {
             return None;
         }
-        let field = |branch: usize, index: usize| word(self.paths.branches, branch * 4 + index);
-        let mut child = self.at + 1;
-        while field(child, 0) <= self.leaf {
-            child = field(child, 0);
-        }
-        self.at = child;
+        let (paths, is_nan) = (self.paths, self.nans & 1 == 1);
+        (self.at, self.nans) = (paths.toward(self.at, self.leaf), self.nans >> 1);
+        let wording = paths.wording.get(paths.field(self.at, 2)..paths.field(self.at, 3))?;
         Some(Step {
-            feature: self.paths.features.get(field(child, 1))?,
-            wording: self.paths.wording.get(field(child, 2)..field(child, 3))?,
+            feature: paths.features.get(paths.field(self.at, 1))?,
+            wording: if is_nan { "is missing" } else { wording },
         })
     }
 }

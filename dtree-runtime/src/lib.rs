@@ -8,7 +8,11 @@
 pub mod batch;
 #[doc(hidden)]
 pub mod branch;
-mod bytes;
+#[doc(hidden)]
+pub mod bytes;
+mod contributions;
+#[doc(hidden)]
+pub mod ensemble;
 mod explain;
 mod info;
 #[doc(hidden)]
@@ -25,6 +29,7 @@ pub mod runtime {
     pub use crate::*;
 }
 
+pub use contributions::Contributions;
 #[doc(hidden)]
 pub use explain::Paths;
 pub use explain::{Explanation, Step};

@@ -2,14 +2,14 @@ use core::fmt;
 
 use crate::{Explanation, Info};
 
-/// A compiled tree. Each generated module's `Model` implements it.
+/// A compiled tree or ensemble. Each generated module's `Model` implements it.
 pub trait Predictor {
     /// The module's `Features`.
     type Features;
     /// The target's enum, or a `bool`, integer or float.
     type Output: Copy;
 
-    /// The tree's answer for one row.
+    /// The model's answer for one row.
     fn predict(&self, features: &Self::Features) -> Self::Output;
 
     /// The same answers for many rows.
@@ -18,14 +18,14 @@ pub trait Predictor {
     /// If the slices differ in length.
     fn predict_batch(&self, rows: &[Self::Features], answers: &mut [Self::Output]);
 
-    /// The tests on this row's path, from the root down.
+    /// The tests on this row's path, from the root down. An ensemble has no one path, and gives none.
     fn explain(&self, features: &Self::Features) -> Explanation;
 
-    /// Facts about the tree and its training.
+    /// Facts about the model and its training.
     fn info(&self) -> Info;
 }
 
-/// A compiled tree that chooses among classes.
+/// A compiled model that chooses among classes.
 pub trait Classifier: Predictor {
     /// `[f32; K]` for K classes.
     type Shares: AsRef<[f32]>;
@@ -33,8 +33,16 @@ pub trait Classifier: Predictor {
     /// The classes, in the order of the shares.
     fn classes(&self) -> &'static [Self::Output];
 
-    /// Each class's share of the training rows in this row's leaf.
+    /// Each class's probability for one row.
     fn predict_proba(&self, features: &Self::Features) -> Self::Shares;
+
+    /// The same probabilities for many rows.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    fn predict_proba_batch(&self, rows: &[Self::Features], answers: &mut [Self::Shares]) {
+        crate::batch::each(rows, answers, |row| self.predict_proba(row));
+    }
 }
 
 /// The enum generated for a text column.

@@ -1,5 +1,5 @@
 import bench
-from bench import building, flash, prediction, sets, training
+from bench import building, flash, library, prediction, sets, training
 from common import data
 from common.arguments import parse
 
@@ -10,6 +10,7 @@ PARTS = {
     "loading": training.loading,
     "building": building.measure,
     "prediction": prediction.measure,
+    "library": library.measure,
     "flash": flash.measure,
 }
 

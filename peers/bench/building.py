@@ -18,6 +18,10 @@ ALPHA = 0.001
 LARGE_LEAVES = 25_000
 OPTIMISED = """[profile.dev.package.dtree-learn]
 opt-level = 3
+[profile.dev.package.dtree-data]
+opt-level = 3
+[profile.dev.package.dtree-model]
+opt-level = 3
 [profile.dev.package.csv-core]
 opt-level = 3
 """
@@ -40,18 +44,18 @@ def in_python(data: Data) -> None:
 
 
 def training_in_macro(data: Data) -> list[object]:
-    def call(seed: int, options: str) -> str:
+    def call(number: int, options: str) -> str:
         file = f'file = "{data.path.resolve()}"'
-        return f"dtree::dtree!({file}, task = classification, seed = {seed}{options});"
+        return f"dtree::dtree!({file}, task = classification, name = m{number}{options});"
 
     def added(more: str, options: str) -> float:
-        """A new seed misses the cache. What a build from the cache takes is subtracted."""
+        """A new name misses the cache. What a build from the cache takes is subtracted."""
         build("macro", call(0, options), more)
         cached = best(lambda: build("macro", call(0, options), more), 5)
         return best(lambda: build("macro", call(next(EDITS), options), more), 5) - cached
 
     python = best(lambda: seconds(lambda: in_python(data)))
-    fixed = added("", f", alpha = {ALPHA}")
+    fixed = added("", f", algo = cart, alpha = {ALPHA}")
     return [data.name, fixed, python, python / fixed, added("", ""), added(OPTIMISED, "")]
 
 
@@ -126,7 +130,7 @@ def measure(given: list[Data]) -> None:
     classified = [data for data in given if not data.regression]
     header = [
         "set",
-        f"`alpha = {ALPHA}`",
+        f"CART at `alpha = {ALPHA}`",
         "pandas and scikit-learn",
         "×",
         "default recipe",

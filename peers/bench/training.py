@@ -31,7 +31,7 @@ def against_peers(given: list[Data]) -> None:
                 "scikit-learn": sklearn(data, max_depth=depth),
                 **sets.native("train", numbers, data.task, depth),
             }
-            options = {"task": data.task, "prune": "none", "max_depth": depth}
+            options = {"task": data.task, "algo": "cart", "prune": "none", "max_depth": depth}
             time, score = ours(data, **options), dtree("train", data.path, **options)["score"]
             # Subsets of categories beat one-hot columns, so only numbers must agree closely.
             gap = score - peers["scikit-learn"][1]
@@ -79,7 +79,7 @@ def other_algorithms(given: list[Data]) -> None:
 
 def scaling(_: list[Data]) -> None:
     small, large = sets.continuous(200), sets.continuous(2000)
-    options: dict[str, object] = {"task": "classification", "prune": "none"}
+    options: dict[str, object] = {"task": "classification", "algo": "cart", "prune": "none"}
 
     def time(data: Data, **more: object) -> float:
         return ours(data, **options, **more)

@@ -3,13 +3,15 @@ import sys
 import compare
 from common import data
 from common.arguments import parse
-from compare import accuracy, cart, metrics, search, weka
+from compare import accuracy, boosting, cart, ensembles, metrics, search, weka
 
 PARTS = {
     "cart": cart.compare,
     "weka": weka.compare,
     "metrics": metrics.compare,
     "accuracy": accuracy.compare,
+    "boosting": boosting.compare,
+    "ensembles": ensembles.compare,
     "size": search.at_size,
     "depth": search.at_depth,
 }

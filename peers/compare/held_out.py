@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -38,26 +38,26 @@ def fold_files(path: Path) -> list[tuple[Path, Path]]:
     return files
 
 
-def ours(data: Data, **options: object) -> Result:
+def reports(data: Data, **options: object) -> list[Any]:
+    """What `dtree eval` says of each fold."""
+
+    def report(files: tuple[Path, Path]) -> Any:
+        return dtree("eval", files[0], test=files[1], task=data.task, threads=1, **options)
+
     with ThreadPoolExecutor() as pool:
-        reports = list(
-            pool.map(
-                lambda files: dtree(
-                    "eval", files[0], test=files[1], task=data.task, threads=1, **options
-                ),
-                fold_files(data.path),
-            )
-        )
+        return list(pool.map(report, fold_files(data.path)))
+
+
+def pooled(data: Data, reports: list[Any]) -> float:
     if data.regression:
-        score = (
-            1
-            - sum(report["rmse"] ** 2 * report["rows"] for report in reports)
-            / data.rows
-            / data.y.var()
-        )
-    else:
-        score = sum(report["accuracy"] * report["rows"] for report in reports) / data.rows
-    return Result(float(score), float(np.mean([report["leaves"] for report in reports])))
+        error = sum(report["rmse"] ** 2 * report["rows"] for report in reports) / data.rows
+        return float(1 - error / data.y.var())
+    return float(sum(report["accuracy"] * report["rows"] for report in reports) / data.rows)
+
+
+def ours(data: Data, **options: object) -> Result:
+    each = reports(data, **options)
+    return Result(pooled(data, each), float(np.mean([report["leaves"] for report in each])))
 
 
 def sklearn(data: Data, **options: object) -> Result:

@@ -1,4 +1,7 @@
-//! Trains trees of both tasks, and writes rows with the answers that the host's interpreter gives.
+//! Trains models of every kind, and writes rows with the answers that the host's interpreter gives.
+
+#[path = "src/digest.rs"]
+mod digest;
 
 use std::fmt::Write;
 use std::{env, fs, path::PathBuf};
@@ -43,7 +46,7 @@ fn edge_values(models: &[Model]) -> Vec<Vec<Datum<'_>>> {
         vec![true.into(), false.into()],
     ];
     for model in models {
-        for split in model.tree().nodes().iter().filter_map(|node| node.split.as_ref()) {
+        for split in model.trees().iter().flat_map(|tree| tree.splits()) {
             if let (Test::AtMost(key), ty @ FieldType::Number(_)) =
                 (&split.test, &model.schema().features[split.feature].ty)
             {
@@ -71,18 +74,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .file(out.join("table.csv"))
             .features(TYPES.map(|(name, _)| name))
             .types(TYPES);
-        let (model, saved) = (
-            Model::train(&options.target(target).task(task).prune("none").max_leaves(120))?,
-            out.join(target),
-        );
-        model.save(&saved)?;
-        for layout in ["branches", "table"] {
-            dtree_build::Builder::from_model(&saved)
-                .name(format!("{target}_{layout}"))
-                .layout(layout)
-                .compile()?;
+        for algo in ["cart", "forest", "boost"] {
+            let options = options.clone().target(target).task(task).algo(algo);
+            let (options, layouts) = match algo {
+                "cart" => (options.prune("none").max_leaves(120), &[("branches", "branches"), ("table", "table")][..]),
+                _ => (options.trees(10).max_leaves(12), &[(algo, "table")][..]),
+            };
+            let (model, saved) = (Model::train(&options)?, out.join(target));
+            model.save(&saved)?;
+            for (name, layout) in layouts {
+                dtree_build::Builder::from_model(&saved).name(format!("{target}_{name}")).layout(*layout).compile()?;
+            }
+            models.push(model);
         }
-        models.push(model);
     }
     let (values, mut rows) = (edge_values(&models), String::new());
     for _ in 0..ROWS {
@@ -90,11 +94,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut cells: Vec<_> = row.iter().copied().map(literal).collect();
         cells[3] =
             if row[3] == Datum::Missing { "None".into() } else { format!("Some({})", cells[3]) };
+        // A digest of every answer's bits keeps the rows small enough for a small board.
+        let mut digests = [0; 2];
         for model in &models {
-            cells.push(literal(
-                model.predict(TYPES.iter().map(|(name, _)| *name).zip(row.iter().copied()))?,
-            ));
+            let (row, digest) = (model.row_of(row.iter().copied())?, &mut digests[usize::from(model.is_ensemble())]);
+            let answer = match row.predict() {
+                Datum::Number(Number::F32(amount)) => amount.to_bits(),
+                class => class.to_string().parse()?,
+            };
+            *digest = digest::add(*digest, answer, &row.predict_proba());
         }
+        cells.push(format!("{digests:?}"));
         writeln!(rows, "({}),", cells.join(", "))?;
     }
     fs::write(out.join("rows.rs"), format!("&[{rows}]"))?;

@@ -10,20 +10,12 @@ use super::names::Names;
 use super::table::number_key;
 
 pub(super) fn predict_batch(names: &Names, plan: Option<&BatchPlan>) -> TokenStream {
-    let output = names.type_of(names.target());
     let (body, kernel) = plan
         .map_or((quote!(rt::batch::each(rows, answers, predict);), quote!()), |plan| {
             kernel(names, plan)
         });
-    quote! {
-        /// The answers of [`predict`] for many rows, faster.
-        ///
-        /// # Panics
-        /// If the slices differ in length.
-        #[inline]
-        pub fn predict_batch(rows: &[Features], answers: &mut [#output]) { #body }
-        #kernel
-    }
+    let function = super::signatures::predict_batch(names, body);
+    quote!(#function #kernel)
 }
 
 /// The call of the kernel, and the kernel.

@@ -5,9 +5,9 @@ use dtree_model::schema::{FieldType, Key, NumberType};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::Signature;
 use super::literals::{ident, number};
 use super::names::Names;
+use super::tree::Signature;
 
 pub(super) fn functions(
     names: &Names,

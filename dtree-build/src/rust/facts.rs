@@ -1,14 +1,14 @@
 //! `INFO`, and the `Model` that generic code takes.
 
 use dtree_model::Model;
-use dtree_model::lower::Program;
+use dtree_model::lower::Lowered;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::literals::{float, ident, number};
 use super::names::Names;
 
-pub(super) fn all(names: &Names, model: &Model, program: &Program) -> TokenStream {
+pub(super) fn all(names: &Names, model: &Model, program: &Lowered) -> TokenStream {
     let (info, output) = (info(model, program), names.type_of(names.target()));
     let classes = number(model.schema().classes.len());
     let classifier = (!model.schema().classes.is_empty()).then(|| quote! {
@@ -20,8 +20,23 @@ pub(super) fn all(names: &Names, model: &Model, program: &Program) -> TokenStrea
 
             #[inline]
             fn predict_proba(&self, features: &Features) -> [f32; #classes] { predict_proba(features) }
+
+            #[inline]
+            fn predict_proba_batch(&self, rows: &[Features], answers: &mut [[f32; #classes]]) { predict_proba_batch(rows, answers); }
         }
     });
+    let explain = match model.is_ensemble() {
+        true => quote!(
+            fn explain(&self, _: &Features) -> rt::Explanation {
+                rt::Explanation::EMPTY
+            }
+        ),
+        false => quote!(
+            fn explain(&self, features: &Features) -> rt::Explanation {
+                explain(features)
+            }
+        ),
+    };
     quote! {
         #info
 
@@ -40,7 +55,7 @@ pub(super) fn all(names: &Names, model: &Model, program: &Program) -> TokenStrea
             fn predict_batch(&self, rows: &[Features], answers: &mut [#output]) { predict_batch(rows, answers); }
 
             #[inline]
-            fn explain(&self, features: &Features) -> rt::Explanation { explain(features) }
+            #explain
 
             #[inline]
             fn info(&self) -> rt::Info { INFO }
@@ -50,10 +65,16 @@ pub(super) fn all(names: &Names, model: &Model, program: &Program) -> TokenStrea
     }
 }
 
-fn info(model: &Model, program: &Program) -> TokenStream {
-    let (tree, facts, fields) = (model.tree(), model.facts(), &model.schema().features);
-    let [rows, leaves, depth, table_bytes] =
-        [facts.rows, tree.leaves(), tree.depth(), program.table_bytes].map(number);
+fn info(model: &Model, program: &Lowered) -> TokenStream {
+    let (estimator, facts, fields) = (model.estimator(), model.facts(), &model.schema().features);
+    let [rows, trees, leaves, depth, table_bytes] = [
+        facts.rows,
+        estimator.trees.len(),
+        estimator.leaves(),
+        estimator.depth(),
+        program.table_bytes(),
+    ]
+    .map(number);
     let [mean_tests, alpha, score] =
         [model.mean_tests(), facts.alpha, facts.score.value].map(float);
     let [metric, scored_on] =
@@ -71,6 +92,7 @@ fn info(model: &Model, program: &Program) -> TokenStream {
         /// Facts about the model and its training.
         pub const INFO: rt::Info = rt::Info {
             rows: #rows,
+            trees: #trees,
             leaves: #leaves,
             depth: #depth,
             mean_tests: #mean_tests,
@@ -86,13 +108,15 @@ fn info(model: &Model, program: &Program) -> TokenStream {
 }
 
 /// An `allow(dead_code)` would be an error in a crate that forbids it.
-pub(super) fn uses(names: &Names) -> TokenStream {
+pub(super) fn uses(names: &Names, model: &Model) -> TokenStream {
     let enums = (0..=names.target()).filter_map(|column| Some(&names.enum_of(column)?.name));
-    let probabilities = (!names.schema.classes.is_empty()).then(|| quote!(predict_proba, CLASSES,));
+    let probabilities = (!names.schema.classes.is_empty())
+        .then(|| quote!(predict_proba, predict_proba_batch, CLASSES,));
+    let own = ident(if model.is_ensemble() { "predict_raw" } else { "explain" });
     quote! {
         /// A program need not call everything.
         const _: () = {
-            let _ = (Model, INFO, predict_batch, explain, #probabilities #(#enums::from_label),*);
+            let _ = (Model, INFO, predict_batch, contributions, #own, #probabilities #(#enums::from_label),*);
         };
     }
 }

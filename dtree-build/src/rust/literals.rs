@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use dtree_runtime::shares::Threshold;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
@@ -25,6 +26,17 @@ pub(super) fn number(value: impl Display) -> TokenStream {
 /// The shortest literal that has this value.
 pub(super) fn float(value: f64) -> TokenStream {
     number(format_args!("{value:?}"))
+}
+
+pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
+}
+
+pub(super) fn threshold(threshold: Option<Threshold>) -> TokenStream {
+    option(threshold.map(|Threshold { class, from }| {
+        let (class, from) = (number(class), number(format_args!("{from:?}")));
+        quote!(rt::shares::Threshold { class: #class, from: #from })
+    }))
 }
 
 /// Starts a line within a literal, indented as a field's value within a function is.

@@ -5,13 +5,16 @@
 //! pub mod iris {
 //!     pub struct Features { .. }                  types
 //!     pub enum Species { .. }
-//!     pub const fn predict(..) { if .. }          branches, or table
+//!     pub const fn predict(..) { if .. }          tree: branches, or table
 //!     pub fn predict_batch(..)                    batch
 //!     pub const fn predict_proba(..)              paths
 //!     pub const fn explain(..)
+//!     pub fn contributions(..)
 //!     pub const INFO, pub struct Model            facts
 //! }
 //! ```
+//!
+//! An `ensemble` has functions of its own, with the same `signatures`.
 //!
 //! Users' text enters it only as an identifier from `names`, a string literal, or a code span
 //! from `docs`.
@@ -19,21 +22,24 @@
 mod batch;
 mod branches;
 mod docs;
+mod ensemble;
 mod facts;
 #[cfg(feature = "saved-models")]
 mod format;
 mod literals;
 mod names;
 mod paths;
+mod signatures;
 mod table;
+mod tree;
 mod types;
 
-use dtree_model::lower::{Function, Program};
+use dtree_model::lower::Lowered;
 use dtree_model::{Error, Model, Result};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use literals::{ident, number};
+use literals::ident;
 use names::Names;
 
 /// Where a module's source will stand.
@@ -77,7 +83,7 @@ impl<'a> Item<'a> {
     }
 }
 
-pub(crate) fn source(model: &Model, program: &Program, item: &Item) -> String {
+pub(crate) fn source(model: &Model, program: &Lowered, item: &Item) -> String {
     match item.host {
         #[cfg(feature = "saved-models")]
         Host::File(runtime) => {
@@ -90,65 +96,38 @@ pub(crate) fn source(model: &Model, program: &Program, item: &Item) -> String {
 
 fn module(
     model: &Model,
-    program: &Program,
+    program: &Lowered,
     item: &Item,
     preamble: TokenStream,
     lints: TokenStream,
 ) -> TokenStream {
     let names = Names::of(model.schema(), item.host != Host::Macro);
-    let answers: Vec<_> =
-        program.answers.iter().map(|&key| names.value(names.target(), key)).collect();
-    let output = names.type_of(names.target());
-    let predict = function(
-        &names,
-        &program.predict,
-        &Signature { name: "predict", output: &output, answers: Some(&answers) },
-    );
-    let branch = function(
-        &names,
-        &program.branch,
-        &Signature { name: "branch", output: &quote!(usize), answers: None },
-    );
-    let needs_answers = program.batch.is_some() || matches!(program.predict, Function::Table(_));
-    let count = number(answers.len());
-    let answers =
-        needs_answers.then(|| quote!(const ANSWERS: &[#output; #count] = &[#(#answers),*];));
+    let (functions, in_scope) = match (program, model.estimator().head()) {
+        (Lowered::Ensemble(flat), Some(head)) => (
+            ensemble::functions(&names, model, &head, flat),
+            quote!(
+                use self::rt::ensemble::Ensemble as _;
+            ),
+        ),
+        (Lowered::Tree(program), _) => (tree::functions(&names, model, program), quote!()),
+        _ => unreachable!("only an ensemble is lowered as one"),
+    };
     let (docs, head) = (docs::of(&names, model, program), item.head());
-    let (types, batch) = (types::all(&names), batch::predict_batch(&names, program.batch.as_ref()));
-    let (paths, facts) = (paths::all(&names, program), facts::all(&names, model, program));
-    let (imports, uses) = (names.imports(), names.is_file.then(|| facts::uses(&names)));
+    let (types, classes, facts) =
+        (types::all(&names), signatures::classes(&names), facts::all(&names, model, program));
+    let (imports, uses) = (names.imports(), names.is_file.then(|| facts::uses(&names, model)));
     quote! {
         #docs
         #lints
         #head {
             #preamble
+            #in_scope
             #imports
             #types
-            /// The tree's answer for one row.
-            #[must_use]
-            #predict
-            #answers
-            #batch
-            #paths
-            /// The branch at which a row ends, counted in preorder.
-            #branch
+            #classes
+            #functions
             #facts
             #uses
         }
-    }
-}
-
-/// A function from a row to one of some numbered answers.
-struct Signature<'a> {
-    name: &'a str,
-    output: &'a TokenStream,
-    /// The expression for each answer. Without them it is private, and gives the number itself.
-    answers: Option<&'a [TokenStream]>,
-}
-
-fn function(names: &Names, function: &Function, signature: &Signature) -> TokenStream {
-    match function {
-        Function::Branches(bodies) => branches::functions(names, signature, bodies),
-        Function::Table(packed) => table::function(names, signature, packed),
     }
 }

@@ -100,6 +100,12 @@ impl<'a> Names<'a> {
         literals::bytes(bytes, self.is_file)
     }
 
+    pub(super) fn shares(&self, shares: &dtree_runtime::shares::Shares) -> TokenStream {
+        let (starts, entries, is_dense) =
+            (self.bytes(shares.starts), self.bytes(shares.entries), shares.is_dense);
+        quote!(rt::shares::Shares { starts: #starts, entries: #entries, is_dense: #is_dense })
+    }
+
     /// A function of the runtime's `branch` module, which [`Self::imports`] then names.
     pub(super) fn helper(&self, name: &'static str) -> Ident {
         self.called.borrow_mut().insert(name);

@@ -5,9 +5,9 @@ use dtree_model::schema::{Field, FieldType, NumberType};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::Signature;
 use super::literals::{ident, number};
 use super::names::Names;
+use super::tree::Signature;
 
 const MOST_COPIED_FIELDS: usize = 64;
 
@@ -42,7 +42,7 @@ pub(super) fn function(names: &Names, signature: &Signature, packed: &Packed) ->
         [table.node_bits, table.test_bits, table.link_bits, table.answer_bits].map(number);
     let [tests_at, selector_bytes, operand_bytes] =
         [table.tests_at, table.selector_bytes, table.operand_bytes].map(number);
-    let sets_at = table.sets_at.map(number).map_or(quote!(None), |at| quote!(Some(#at)));
+    let sets_at = super::literals::option(table.sets_at.map(number));
     let (base, bytes) = (number(table.base), names.bytes(&packed.bytes));
     let (before, key) = look_up(names, &packed.features);
     let answer = if signature.answers.is_some() {

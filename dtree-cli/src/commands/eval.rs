@@ -2,114 +2,113 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::ArgMatches;
-use dtree_learn::evaluate::{Scores, cross_validate};
-use dtree_learn::{Model, Options, Score, ScoredOn, Source, train_with_progress};
+use dtree_learn::evaluate::{Evaluation, Scores, cross_validate, on_table};
+use dtree_learn::{Model, Options, ScoredOn, Source, Table, train_with_progress};
 use dtree_model::text::{counted, printable, rounded};
 use dtree_options::Group;
-use serde_json::json;
 
-use crate::views::reports;
-use crate::{Failure, arguments, progress};
-
-struct Evaluation {
-    scores: Scores,
-    rows: usize,
-    leaves: f64,
-    scored_on: ScoredOn,
-    /// Which rows, in words.
-    origin: String,
-}
+use crate::views::scores;
+use crate::views::svg::plots;
+use crate::{Failure, arguments, failure, progress};
 
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
-    let (options, evaluation) = evaluate(matches)?;
-    let Evaluation { scores, rows, leaves, scored_on, origin } = evaluation;
+    let (picture, saved) = (arguments::path(matches, "svg"), arguments::path(matches, "model"));
+    let options = match saved {
+        Some(_) => arguments::options(Options::new(), matches)?,
+        None => arguments::training_options(Options::new(), matches)?,
+    };
+    let (settings, named) =
+        (options.check()?, ["FILE", "model", "test"].map(|name| arguments::path(matches, name)));
+    super::check_output(picture, settings.inputs().chain(named.into_iter().flatten()))?;
+    let (evaluation, origin) = match saved {
+        Some(model) => of_saved(model, matches, &options)?,
+        None => of_recipe(matches, &options)?,
+    };
+    failure::mention(&evaluation.diagnostics);
+    if let (Some(path), Scores::Classification(confusion)) = (picture, &evaluation.scores) {
+        super::write_output(path, &plots::probabilities(confusion), out)?;
+    }
     if matches.get_flag("json") {
-        let mut object = metrics(&scores);
-        (object["rows"], object["leaves"], object["scored_on"]) =
-            (json!(rows), json!(leaves), json!(origin));
+        let mut object = scores::json(&evaluation);
+        object["scored_on"] = origin.into();
         writeln!(out, "{object}")?;
     } else {
+        let (rows, leaves) = (counted(evaluation.rows, "row", "rows"), rounded(evaluation.leaves));
         write!(
             out,
-            "Scored on {origin} ({}; {} leaves)\n\n{}",
-            counted(rows, "row", "rows"),
-            rounded(leaves),
-            reports::scores(&scores)
+            "Scored on {origin} ({rows}; {leaves} leaves)\n\n{}",
+            scores::text(&evaluation)
         )?;
     }
-    let (metric, value) = scores.headline();
-    Ok(options
-        .check()?
-        .training
-        .min_score
-        .map_or(Ok(()), |least| Score { metric, value, scored_on }.require(least))?)
+    Ok(evaluation.require(&options)?)
 }
 
-fn evaluate(matches: &ArgMatches) -> Result<(Options, Evaluation), Failure> {
-    if let Some(path) = arguments::path(matches, "model") {
-        let options = arguments::options(Options::new(), matches)?;
-        let why = "does not apply to a saved model, which is already trained";
-        options
-            .permit(&[Group::Format], &["weight", "min_score", "allow"], why)
-            .map_err(Failure::Usage)?;
-        let evaluation =
-            held_out(&Model::load(path)?, arguments::operand(matches, "FILE"), &options)?;
-        return Ok((options, evaluation));
-    }
-    let options = arguments::training_options(Options::new(), matches)?;
-    let table = super::read_table(&options)?;
-    let recipe = options.clone().without("min_score");
-    let evaluation = if let Some(test) =
-        arguments::path(matches, "test").or(options.check()?.training.validation.as_deref())
-    {
-        let training = progress::showing("training", |progress| {
-            train_with_progress(&table, &recipe, progress)
-        })?;
-        crate::failure::mention(&training.diagnostics);
-        held_out(&training.model, test, &options.clone().only(&[Group::Data, Group::Training]))?
-    } else {
-        super::mention_unless_allowed(table.diagnostics(), &options)?;
-        let found = progress::showing("cross-validating", |progress| {
-            cross_validate(&table, &recipe, progress)
-        })?;
-        let origin = format!("rows held out by {}-fold cross-validation", found.folds);
-        Evaluation {
-            scores: found.scores,
-            rows: table.rows().len(),
-            leaves: found.leaves,
-            scored_on: ScoredOn::CrossValidation,
-            origin,
-        }
-    };
-    Ok((options, evaluation))
-}
-
-fn held_out(model: &Model, path: &Path, options: &Options) -> Result<Evaluation, Failure> {
+/// With the rows that it was scored on, in words.
+fn of_saved(
+    model: &Path,
+    matches: &ArgMatches,
+    options: &Options,
+) -> Result<(Evaluation, String), Failure> {
+    let for_scoring = ["weight", "group", "metric", "positive", "min_score", "max_score", "allow"];
+    options
+        .permit(
+            &[Group::Format],
+            &for_scoring,
+            "does not apply to a saved model, which is already trained",
+        )
+        .map_err(Failure::Usage)?;
+    let (model, path) = (Model::load(model)?, arguments::operand(matches, "FILE"));
     let table = model.read_labelled(Source::File(path), options)?;
-    super::mention_unless_allowed(table.diagnostics(), options)?;
-    let origin = format!("the rows of {}", printable(&path.to_string_lossy()));
-    Ok(Evaluation {
-        scores: model.score(&table)?,
-        rows: table.rows().len(),
-        leaves: model.tree().leaves() as f64,
-        scored_on: ScoredOn::Validation,
-        origin,
-    })
+    check_table(&table, matches, options)?;
+    Ok((on_table(&model, &table, options)?, rows_of(path)))
 }
 
-fn metrics(scores: &Scores) -> serde_json::Value {
-    match scores {
-        Scores::Regression(errors) => {
-            json!({"task": "regression", "rmse": errors.rmse, "mae": errors.mae, "r2": errors.r_squared})
-        }
-        Scores::Classification(confusion) => {
-            let count = confusion.labels.len();
-            let matrix = (0..count).map(|actual| {
-                (0..count).map(|predicted| confusion.count(actual, predicted)).collect::<Vec<_>>()
-            });
-            let classes = confusion.labels.iter().zip(confusion.classes());
-            let classes = classes.map(|(label, class)| json!({"label": label, "precision": class.precision, "recall": class.recall, "support": class.support}));
-            json!({"task": "classification", "accuracy": confusion.accuracy(), "classes": classes.collect::<Vec<_>>(), "confusion": matrix.collect::<Vec<_>>()})
-        }
+fn of_recipe(matches: &ArgMatches, options: &Options) -> Result<(Evaluation, String), Failure> {
+    let (table, settings) = (super::read_table(options)?, options.check()?);
+    let test = arguments::path(matches, "test");
+    let Some(path) = test.or(settings.training.validation.as_deref()) else {
+        check_table(&table, matches, options)?;
+        let found = progress::showing("cross-validating", |progress| {
+            cross_validate(&table, options, progress)
+        })?;
+        let kept = match (&settings.reading.order_by, &settings.reading.group) {
+            (Some(_), _) => ", each fold later than its training rows",
+            (_, Some(_)) => ", in whole groups",
+            _ => "",
+        };
+        let origin = format!("rows held out by {}-fold cross-validation{kept}", found.folds);
+        return Ok((found, origin));
+    };
+    check_picture(&table, matches)?;
+    let recipe = options.clone().without("min_score").without("max_score");
+    let training =
+        progress::showing("training", |progress| train_with_progress(&table, &recipe, progress))?;
+    failure::mention(&training.diagnostics);
+    let held_out = table.held_out(Source::File(path), Some(&training.model))?;
+    // Training has already spoken of the validation file.
+    test.map(|_| check_table(&held_out, matches, options)).transpose()?;
+    let is_flattered =
+        test.is_none() && training.model.facts().score.scored_on == ScoredOn::Pruning;
+    Ok((
+        on_table(&training.model, &held_out, options)?,
+        rows_of(path) + if is_flattered { ", which also guided training" } else { "" },
+    ))
+}
+
+fn rows_of(path: &Path) -> String {
+    format!("the rows of {}", printable(&path.to_string_lossy()))
+}
+
+fn check_table(table: &Table, matches: &ArgMatches, options: &Options) -> Result<(), Failure> {
+    super::mention_unless_allowed(table.diagnostics(), options)?;
+    check_picture(table, matches)
+}
+
+fn check_picture(table: &Table, matches: &ArgMatches) -> Result<(), Failure> {
+    match matches.contains_id("svg") && table.schema().classes.is_empty() {
+        true => Err(Failure::usage(
+            "`--svg` plots the probabilities of classes, and this is a regression",
+        )),
+        false => Ok(()),
     }
 }

@@ -1,8 +1,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use clap::ArgMatches;
-use dtree_learn::tree::NodeId;
-use dtree_learn::{Error, Model, Options, Source};
+use dtree_learn::{Datum, Error, Model, Options, Rows, Source};
 use dtree_model::text::printable;
 
 use crate::{Failure, arguments};
@@ -10,31 +9,21 @@ use crate::{Failure, arguments};
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let options = arguments::options(Options::new(), matches)?;
     let model = Model::load(arguments::operand(matches, "MODEL"))?;
-    let (schema, with_shares) = (model.schema(), matches.get_flag("proba"));
-    if with_shares && schema.classes.is_empty() {
+    let [is_raw, with_shares, explains] =
+        ["raw", "proba", "explain"].map(|flag| matches.get_flag(flag));
+    if with_shares && model.schema().classes.is_empty() {
         return Err(Failure::usage("`--proba` needs classes, and this model is a regression"));
     }
-    let classes = (0..schema.classes.len())
-        .filter(|_| with_shares)
-        .map(|class| format!("p({})", schema.class(class)));
+    let printer = Printer { model: &model, is_raw, with_shares, explains };
     // Held back until the first rows are read, so that a wrong file prints only its error.
-    let mut header = Some(line("prediction".into(), classes));
-    let answer = |node: NodeId| {
-        let node = &model.tree()[node];
-        line(
-            model.answer(node).to_string(),
-            model.shares(node).into_iter().filter(|_| with_shares).map(|share| share.to_string()),
-        )
-    };
-    let mut lines = vec![None; model.tree().nodes().len()];
-    let mut written = Ok(());
+    let (mut header, mut written) = (Some(printer.header()), Ok(()));
+    let mut known =
+        Known { labels: Default::default(), lines: vec![None; model.tree().nodes().len()] };
     let read =
         model.read_rows(Source::File(arguments::operand(matches, "FILE")), &options, |rows| {
-            written = out.write_all(&header.take().unwrap_or_default()).and_then(|()| {
-                (0..rows.len()).map(|row| model.route(rows, row)).try_for_each(|node| {
-                    out.write_all(lines[node.0].get_or_insert_with(|| answer(node)))
-                })
-            });
+            written = out
+                .write_all(header.take().unwrap_or_default().as_bytes())
+                .and_then(|()| printer.write(rows, &mut known, out));
             if written.is_ok() { Ok(()) } else { Err(Error::new("the output is closed")) }
         });
     written?;
@@ -42,21 +31,119 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     Ok(())
 }
 
-fn line(first: String, rest: impl Iterator<Item = String>) -> Vec<u8> {
-    let cells = [first].into_iter().chain(rest).map(inert).collect::<Vec<_>>();
-    // Some spreadsheets part cells at these too, and would run what follows as a formula.
-    let has_other_delimiter = cells.iter().any(|cell| cell.contains([';', '\t']));
-    let style =
-        if has_other_delimiter { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
-    let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(Vec::new());
-    writer.write_record(cells).expect("writing to memory cannot fail");
-    writer.into_inner().expect("writing to memory cannot fail")
+struct Printer<'a> {
+    model: &'a Model,
+    is_raw: bool,
+    with_shares: bool,
+    explains: bool,
 }
 
-/// A label that neither a spreadsheet nor a terminal would run.
-fn inert(label: String) -> String {
+/// Text that has been made once, and is needed again and again.
+struct Known<'a> {
+    labels: std::collections::HashMap<&'a str, String>,
+    /// By node of a single tree.
+    lines: Vec<Option<String>>,
+}
+
+impl<'a> Printer<'a> {
+    fn tested(&self) -> impl Iterator<Item = usize> {
+        (0..self.model.schema().features.len()).filter(|&feature| self.model.tests(feature))
+    }
+
+    fn header(&self) -> String {
+        let (model, schema) = (self.model, self.model.schema());
+        let by_class = |name| {
+            (0..schema.classes.len()).map(move |class| format!("{name}({})", schema.class(class)))
+        };
+        let mut names: Vec<_> = match self.is_raw {
+            true if model.explained_class().is_none() && schema.classes.len() > 1 => {
+                by_class("raw").collect()
+            }
+            true => vec!["raw".into()],
+            false => vec!["prediction".into()],
+        };
+        names.extend(by_class("p").filter(|_| self.with_shares));
+        if self.explains {
+            names.push("base".into());
+            names.extend(
+                self.tested().map(|feature| format!("part({})", schema.features[feature].column)),
+            );
+            names.extend((!model.is_ensemble()).then(|| "path".into()));
+        }
+        names.iter().map(|name| cell(name)).collect::<Vec<_>>().join(",") + "\n"
+    }
+
+    fn write(
+        &self,
+        rows: &Rows,
+        Known { labels, lines }: &mut Known<'a>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let model = self.model;
+        let mut line = |row, answer: Datum<'a>, raw: &[f64], shares: &[f32]| {
+            let mut cells: Vec<_> = match answer {
+                _ if self.is_raw => raw.iter().map(f64::to_string).collect(),
+                Datum::Text(label) => {
+                    vec![labels.entry(label).or_insert_with(|| cell(label)).clone()]
+                }
+                _ => vec![answer.to_string()],
+            };
+            cells.extend(shares.iter().filter(|_| self.with_shares).map(f32::to_string));
+            cells.extend(self.explains.then(|| self.reasons(rows, row)).unwrap_or_default());
+            cells.join(",") + "\n"
+        };
+        if model.is_ensemble() {
+            let (mut raw, shares) = (
+                Vec::new(),
+                if self.with_shares { model.predict_proba_batch(rows) } else { Vec::new() },
+            );
+            self.is_raw.then(|| model.each_raw(rows, |scores| raw.extend_from_slice(scores)));
+            let part =
+                |all: usize, row: usize| row * (all / rows.len())..(row + 1) * (all / rows.len());
+            let answers = model.predict_batch(rows);
+            return answers.iter().enumerate().try_for_each(|(row, answer)| {
+                out.write_all(
+                    line(row, answer, &raw[part(raw.len(), row)], &shares[part(shares.len(), row)])
+                        .as_bytes(),
+                )
+            });
+        }
+        (0..rows.len()).try_for_each(|row| {
+            let known = &mut lines[model.route(rows, row).0];
+            // Only a path's wording can differ between the rows of one leaf.
+            known.take_if(|_| self.explains);
+            let text = known.get_or_insert_with(|| {
+                let own = model.row_in(rows, row);
+                line(row, own.predict(), &own.predict_raw(), &own.predict_proba())
+            });
+            out.write_all(text.as_bytes())
+        })
+    }
+
+    fn reasons(&self, rows: &Rows, row: usize) -> Vec<String> {
+        let row = self.model.row_in(rows, row);
+        let parts = row.contributions();
+        let figures =
+            [parts.base].into_iter().chain(self.tested().map(|feature| parts.values[feature]));
+        let path = (!self.model.is_ensemble()).then(|| cell(&row.explain().join(" and ")));
+        figures.map(|figure| figure.to_string()).chain(path).collect()
+    }
+}
+
+/// Text as a cell that neither a spreadsheet nor a terminal would run.
+fn cell(text: &str) -> String {
     let is_formula =
-        label.starts_with(['=', '+', '-', '@']) && label.len() > 1 && label.parse::<f64>().is_err();
-    let label = if is_formula { format!("'{label}") } else { label };
-    if io::stdout().is_terminal() { printable(&label).into() } else { label }
+        text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && text.parse::<f64>().is_err();
+    let text = if is_formula { &format!("'{text}") } else { text };
+    let text = if io::stdout().is_terminal() { printable(text) } else { text.into() };
+    // Some spreadsheets part cells at these too, and would run what follows as a formula.
+    let style = if text.contains([';', '\t']) {
+        csv::QuoteStyle::Always
+    } else {
+        csv::QuoteStyle::Necessary
+    };
+    let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(Vec::new());
+    writer.write_record([&*text]).expect("writing to memory cannot fail");
+    let line = writer.into_inner().expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&line[..line.len() - 1]).into()
 }

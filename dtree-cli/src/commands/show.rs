@@ -2,9 +2,10 @@ use std::io::Write;
 
 use clap::ArgMatches;
 use dtree_build::{Host, Module};
-use dtree_learn::{Model, Options};
+use dtree_learn::Options;
+use dtree_model::Model;
 
-use crate::views::{dot, rules, svg};
+use crate::views::{dot, reports, rules, svg};
 use crate::{Failure, arguments};
 
 const PICTURED_ENDS: usize = 128;
@@ -14,8 +15,9 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     let options = arguments::options(Options::new().model(path), matches)?;
     let format = matches.get_one::<String>("format").map_or("text", String::as_str);
     let depth = matches.get_one::<usize>("depth").copied();
+    let tree = matches.get_one::<usize>("tree").copied();
     let misplaced = if format == "rust" {
-        depth.map(|_| "depth")
+        depth.map(|_| "depth").or(tree.map(|_| "tree"))
     } else {
         options.iter().nth(1).map(|(name, _)| name)
     };
@@ -24,16 +26,43 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
             "`--{flag}` does not apply to `--format {format}`; remove it"
         )));
     }
-    let model = Model::load(path)?;
+    let whole = Model::load(path)?;
+    let trees = || format!("`--tree N`, from 0 to {}", whole.trees().len() - 1);
+    let member = tree
+        .map(|index| {
+            whole.member(index).ok_or_else(|| {
+                Failure::usage(format!("there is no tree {index}; give {}", trees()))
+            })
+        })
+        .transpose()?;
+    let model = member.as_ref().unwrap_or(&whole);
+    match format {
+        "text" if model.is_ensemble() && depth.is_none() => {
+            return Ok(writeln!(
+                out,
+                "{}\n{}\n{} shows a tree.",
+                reports::features(model),
+                reports::summary(model),
+                trees()
+            )?);
+        }
+        _ if model.is_ensemble() && format != "rust" => {
+            return Err(Failure::usage(format!(
+                "the model is an ensemble; choose a tree to show with {}",
+                trees()
+            )));
+        }
+        _ => {}
+    }
     let pictured = || depth.unwrap_or_else(|| model.tree().depth_within(PICTURED_ENDS));
     match format {
-        "rules" => rules::write(&model, depth.unwrap_or(usize::MAX), out)?,
-        "dot" => write!(out, "{}", dot::draw(&model, pictured()))?,
-        "svg" => write!(out, "{}", svg::tree::draw(&model, pictured()))?,
+        "rules" => rules::write(model, depth.unwrap_or(usize::MAX), out)?,
+        "dot" => write!(out, "{}", dot::draw(model, pictured()))?,
+        "svg" => write!(out, "{}", svg::tree::draw(model, pictured()))?,
         "rust" => write!(
             out,
             "{}",
-            Module::of_model(&model, &options.check()?, Host::File(Host::FACADE))?.source
+            Module::of_model(model, &options.check()?, Host::File(Host::FACADE))?.source
         )?,
         _ => {
             model.lines(depth.unwrap_or(usize::MAX)).try_for_each(|line| writeln!(out, "{line}"))?

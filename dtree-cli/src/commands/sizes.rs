@@ -1,71 +1,77 @@
 use std::io::Write;
 
 use clap::ArgMatches;
-use dtree_learn::Options;
-use dtree_learn::evaluate::cross_validate;
+use dtree_learn::evaluate::{Size, sizes};
+use dtree_learn::{Options, ScoredOn};
 use dtree_model::text::rounded;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::views::columns;
-use crate::views::svg::plot::{self, Point};
-use crate::{Failure, arguments, progress};
-
-const MOST_LEAVES: usize = 1024;
-const MOST_LEAVES_OPTIMISED: usize = 64;
+use crate::views::svg::plots;
+use crate::views::{reports, table};
+use crate::{Failure, arguments, failure, progress};
 
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let picture = arguments::path(matches, "svg");
-    // The budget that `optimize` insists on is what this varies.
-    let most = if matches.contains_id("optimize") { MOST_LEAVES_OPTIMISED } else { MOST_LEAVES };
-    let budget = if matches.contains_id("max_leaves") {
-        Options::new()
-    } else {
-        Options::new().max_leaves(most)
-    };
-    let options = arguments::training_options(budget, matches)?;
-    let (settings, table) = (options.check()?.training, super::read_table(&options)?);
-    super::mention_unless_allowed(table.diagnostics(), &options)?;
-    let (most, recipe) = (settings.max_leaves.unwrap_or(most), options.without("max_leaves"));
-    let (mut points, mut metric) = (Vec::<Point>::new(), String::new());
-    for max_leaves in std::iter::successors(Some(2.min(most)), |&leaves| {
-        (leaves < most).then(|| most.min(2 * leaves))
-    }) {
-        let found = progress::showing("cross-validating", |progress| {
-            cross_validate(&table, &recipe.clone().max_leaves(max_leaves), progress)
-        })?;
-        // Pruning has stopped the trees short of the budget, so a larger one would change nothing.
-        if points.last().is_some_and(|last| {
-            found.leaves <= last.leaves && 2.0 * found.leaves < last.max_leaves as f64
-        }) {
-            break;
-        }
-        let (name, score) = found.scores.headline();
-        metric = name.to_string();
-        points.push(Point { max_leaves, leaves: found.leaves, bytes: found.table_bytes, score });
-    }
+    // `optimize` insists on a budget, and that is what this varies.
+    let stand_in = matches.contains_id("optimize") && !matches.contains_id("max_leaves");
+    let checked = arguments::training_options(
+        if stand_in { Options::new().max_leaves(2) } else { Options::new() },
+        matches,
+    )?;
+    let (settings, options) = (
+        checked.check()?,
+        if stand_in { checked.clone().without("max_leaves") } else { checked.clone() },
+    );
+    super::check_output(picture, settings.inputs())?;
+    let rows = super::read_table(&checked)?;
+    super::mention_unless_allowed(rows.diagnostics(), &checked)?;
+    let sizes = progress::showing("scoring", |progress| sizes(&rows, &options, progress))?;
+    let (first, budget) = (
+        &sizes[0].evaluation,
+        if settings.training.is_ensemble() { "trees" } else { "max_leaves" },
+    );
+    failure::mention(&first.diagnostics);
     picture
-        .map(|path| super::write_output(path, &plot::draw(&points, &metric), out))
+        .map(|path| super::write_output(path, &plots::sizes(&sizes, budget), out))
         .transpose()?;
+    let smallest = sizes.iter().find(|size| size.evaluation.require(&checked).is_ok());
+    let passing = smallest.filter(|_| settings.training.has_gates()).map(|size| size.budget);
+    let (metric, scored_on) = (first.score.metric, first.score.scored_on);
     if matches.get_flag("json") {
-        let sizes = points.iter().map(|point| json!({"max_leaves": point.max_leaves, "leaves": point.leaves, "table_bytes": point.bytes, "score": point.score}));
-        return Ok(writeln!(
+        let entry = |Size { budget: count, evaluation }: &Size| json!({budget: count, "leaves": evaluation.leaves, "table_bytes": evaluation.table_bytes, "score": evaluation.score.value});
+        let scored_on = if scored_on == ScoredOn::CrossValidation {
+            "cross-validation".into()
+        } else {
+            scored_on.to_string()
+        };
+        let mut object = json!({"metric": metric.to_string(), "scored_on": scored_on, "sizes": sizes.iter().map(entry).collect::<Value>()});
+        passing.into_iter().for_each(|count| object["smallest_passing"] = count.into());
+        writeln!(out, "{object}")?;
+    } else {
+        let row = |Size { budget, evaluation }: &Size| {
+            let mark = if passing == Some(*budget) { "<- the smallest that passes" } else { "" };
+            vec![
+                budget.to_string(),
+                rounded(evaluation.leaves),
+                format!("{:.0}", evaluation.table_bytes),
+                reports::score(metric, evaluation.score.value),
+                mark.into(),
+            ]
+        };
+        let means = if scored_on == ScoredOn::CrossValidation {
+            " Sizes are the means of the folds' models."
+        } else {
+            ""
+        };
+        writeln!(
             out,
-            "{}",
-            json!({"metric": metric, "scored_on": "cross-validation", "sizes": sizes.collect::<Vec<_>>()})
-        )?);
+            "{}\nScores are on {scored_on}.{means}",
+            table(
+                "r",
+                &[budget, "leaves", "table bytes", &metric.to_string()],
+                sizes.iter().map(row)
+            )
+        )?;
     }
-    let header = ["max_leaves", "leaves", "table bytes", &metric].map(String::from).to_vec();
-    let row = |point: &Point| {
-        vec![
-            point.max_leaves.to_string(),
-            rounded(point.leaves),
-            format!("{:.0}", point.bytes),
-            format!("{:.4}", point.score),
-        ]
-    };
-    write!(out, "{}", columns("rrrr", [header].into_iter().chain(points.iter().map(row))))?;
-    Ok(writeln!(
-        out,
-        "\nScores are on rows held out by cross-validation. Sizes are the means of the folds' trees."
-    )?)
+    Ok(smallest.unwrap_or(&sizes[sizes.len() - 1]).evaluation.require(&checked)?)
 }

@@ -1,6 +1,6 @@
 //! The tree in Graphviz's language.
 
-use dtree_learn::Model;
+use dtree_model::Model;
 
 use super::palette::Palette;
 

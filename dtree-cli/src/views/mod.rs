@@ -4,11 +4,12 @@ pub(crate) mod dot;
 mod palette;
 pub(crate) mod reports;
 pub(crate) mod rules;
+pub(crate) mod scores;
 pub(crate) mod svg;
 pub(crate) mod trace;
 
-use dtree_learn::Model;
 use dtree_learn::tree::Branch;
+use dtree_model::Model;
 use dtree_model::text::{counted, printable};
 use unicode_width::UnicodeWidthStr;
 
@@ -33,6 +34,18 @@ fn end_detail(model: &Model, branch: &Branch) -> String {
         [model.size(branch), Some(hidden())]
     };
     probability.into_iter().chain(parts.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+}
+
+/// The same as [`columns`], below a header.
+pub(crate) fn table(
+    alignments: &str,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> String {
+    columns(
+        alignments,
+        [header.iter().map(|name| name.to_string()).collect()].into_iter().chain(rows),
+    )
 }
 
 /// Rows as aligned columns. `alignments` has an `l` or `r` for each, and its last one repeats.

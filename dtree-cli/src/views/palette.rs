@@ -1,7 +1,7 @@
 //! The colours of pictures.
 
-use dtree_learn::Model;
 use dtree_learn::tree::NodeId;
+use dtree_model::Model;
 
 /// Okabe and Ito's colours, which most colour-blind readers can tell apart, then further ones.
 const CLASSES: [u32; 14] = [

@@ -1,29 +1,119 @@
-//! Tables about a training or a score.
+//! Tables about a model and its training.
 
-use dtree_learn::evaluate::{Confusion, Scores};
 use dtree_learn::tree::{NodeId, Stats};
-use dtree_learn::{Candidate, Model, PruningStep};
-use dtree_model::text::{printable, rounded};
+use dtree_learn::{Candidate, LearningCurve, Metric, PruningStep, ScoredOn};
+use dtree_model::Model;
+use dtree_model::text::{counted, printable, rounded};
 
-use super::columns;
+use super::{columns, table};
 
-/// Wider tables are cut short, or left to `--json`.
+/// Longer lists are cut short, or left to `--json`.
 const MOST_FEATURES: usize = 40;
-const MOST_CLASSES: usize = 30;
-
-fn table(alignments: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    columns(
-        alignments,
-        [header.iter().map(|name| name.to_string()).collect()].into_iter().chain(rows),
-    )
-}
+const LISTED_CLASSES: usize = 8;
 
 pub(super) fn mark(chosen: bool) -> String {
     if chosen { "<- chosen" } else { "" }.into()
 }
 
-fn error_name(model: &Model) -> &'static str {
-    if model.schema().classes.is_empty() { "cross-validated MSE" } else { "cross-validated error" }
+/// What pruning and `auto` have tried to lower, and on which rows.
+pub(crate) fn error_name(metric: Metric, scored_on: ScoredOn) -> String {
+    let rows =
+        if scored_on == ScoredOn::CrossValidation { "cross-validated" } else { "validation" };
+    match metric {
+        Metric::Accuracy => format!("{rows} error"),
+        Metric::RSquared | Metric::Rmse => format!("{rows} MSE"),
+        _ if metric.is_loss() => format!("{rows} {metric}"),
+        _ => format!("{rows} 1 − {metric}"),
+    }
+}
+
+pub(crate) fn summary(model: &Model) -> String {
+    let (schema, facts) = (model.schema(), model.facts());
+    let kind = match schema.classes.len() {
+        0 => format!("regression, {}", schema.target.ty.name()),
+        1..=LISTED_CLASSES if model.stats(NodeId::ROOT).is_some() => targets(model, NodeId::ROOT),
+        classes => format!("{classes} classes"),
+    };
+    let advice = if facts.score.scored_on == ScoredOn::Training {
+        "; `dtree eval` scores it on unseen rows"
+    } else {
+        ""
+    };
+    let (depth, tests, bytes) =
+        (model.estimator().depth(), rounded(model.mean_tests()), model.table_bytes());
+    let size = match model.is_ensemble() {
+        true => ("model", format!("{}; depth {depth}; {bytes} bytes", model.extent())),
+        false => (
+            "tree",
+            format!(
+                "{}; at most {}, {tests} on average; {bytes} bytes as a table",
+                model.extent(),
+                counted(depth, "test", "tests")
+            ),
+        ),
+    };
+    let lines = [
+        (
+            "target",
+            format!(
+                "{} ({kind}), from {}",
+                printable(&schema.target.column),
+                counted(facts.rows, "row", "rows")
+            ),
+        ),
+        ("recipe", facts.recipe.clone()),
+        size,
+        ("score", format!("{}{advice}", facts.score)),
+    ];
+    let notes = facts.notes.iter().map(|note| ("note", note.clone()));
+    columns(
+        "ll",
+        lines
+            .into_iter()
+            .chain(notes)
+            .map(|(name, text)| vec![name.into(), printable(&text).into()]),
+    )
+}
+
+/// A forest's trees or boosting's rounds, and the name of the rows that each holds out.
+pub(crate) fn curve_words(curve: &LearningCurve) -> [&'static str; 2] {
+    if curve.training.is_empty() { ["trees", "out of bag"] } else { ["rounds", "held out"] }
+}
+
+pub(crate) fn curve(curve: &LearningCurve) -> String {
+    let [unit, held_out] = curve_words(curve);
+    let series: Vec<_> = [("training", &curve.training), (held_out, &curve.held_out)]
+        .into_iter()
+        .filter(|(_, points)| !points.is_empty())
+        .collect();
+    let counts: std::collections::BTreeSet<_> =
+        series.iter().flat_map(|(_, points)| *points).map(|point| point.0).collect();
+    let row = |count: usize| {
+        let scores = series.iter().map(|(_, points)| {
+            points
+                .iter()
+                .find(|point| point.0 == count)
+                .map_or(String::new(), |point| score(curve.metric, point.1))
+        });
+        [count.to_string()]
+            .into_iter()
+            .chain(scores)
+            .chain([mark(count == curve.chosen && counts.last() != Some(&count))])
+            .collect()
+    };
+    let header = [unit.into()]
+        .into_iter()
+        .chain(series.iter().map(|(name, _)| format!("{} {name}", curve.metric)));
+    columns("r", [header.collect()].into_iter().chain(counts.iter().copied().map(row)))
+}
+
+/// A score as a column shows it. Errors in amounts can be of any size.
+pub(crate) fn score(metric: Metric, value: f64) -> String {
+    if matches!(metric, Metric::Rmse | Metric::Mae) {
+        rounded(value)
+    } else {
+        format!("{value:.4}")
+    }
 }
 
 /// A node's rows by class, or their mean.
@@ -77,7 +167,7 @@ fn alpha_within(alpha: f64, next: f64) -> String {
     format!("{shown:?}")
 }
 
-pub(crate) fn pruning(model: &Model, steps: &[PruningStep]) -> String {
+pub(crate) fn pruning(model: &Model, steps: &[PruningStep], error_name: &str) -> String {
     let row = |(index, step): (usize, &PruningStep)| {
         let next = steps.get(index + 1).map_or(f64::INFINITY, |next| next.alpha);
         let rows = model.stats(NodeId::ROOT).map_or(1.0, |root| root.weight);
@@ -94,12 +184,12 @@ pub(crate) fn pruning(model: &Model, steps: &[PruningStep]) -> String {
     };
     table(
         "llrlll",
-        &["alpha", "leaf cost", "leaves", error_name(model), "standard error"],
+        &["alpha", "leaf cost", "leaves", error_name, "standard error"],
         steps.iter().enumerate().map(row),
     )
 }
 
-pub(crate) fn candidates(model: &Model, candidates: &[Candidate]) -> String {
+pub(crate) fn candidates(candidates: &[Candidate], error_name: &str) -> String {
     let row = |candidate: &Candidate| {
         vec![
             candidate.recipe.clone(),
@@ -108,49 +198,5 @@ pub(crate) fn candidates(model: &Model, candidates: &[Candidate]) -> String {
             mark(candidate.chosen),
         ]
     };
-    table("lrll", &["recipe tried", "leaves", error_name(model)], candidates.iter().map(row))
-}
-
-pub(crate) fn scores(scores: &Scores) -> String {
-    match scores {
-        Scores::Classification(confusion) => classes(confusion),
-        Scores::Regression(errors) => {
-            let rows = [("RMSE", errors.rmse), ("MAE", errors.mae), ("R²", errors.r_squared)];
-            columns("ll", rows.map(|(name, value)| vec![name.into(), rounded(value)]))
-        }
-    }
-}
-
-fn classes(confusion: &Confusion) -> String {
-    let labels: Vec<_> =
-        confusion.labels.iter().map(|label| printable(label).into_owned()).collect();
-    let rows = labels.iter().zip(confusion.classes());
-    let rows = rows.map(|(label, class)| {
-        vec![
-            label.clone(),
-            format!("{:.4}", class.precision),
-            format!("{:.4}", class.recall),
-            rounded(class.support),
-        ]
-    });
-    let supports = confusion.classes().into_iter().map(|class| class.support);
-    let commonest = supports.clone().fold(0.0, f64::max) / supports.sum::<f64>();
-    let by_class = table("lr", &["class", "precision", "recall", "rows"], rows);
-    let report = format!(
-        "accuracy {:.4}; always the commonest class would give {commonest:.4}\n\n{by_class}",
-        confusion.accuracy()
-    );
-    if labels.len() > MOST_CLASSES {
-        return report + "\n--json has the confusion matrix.\n";
-    }
-    let header: Vec<_> =
-        ["actual \\ predicted"].into_iter().chain(labels.iter().map(String::as_str)).collect();
-    let counts = |actual: usize| {
-        (0..labels.len()).map(move |predicted| rounded(confusion.count(actual, predicted)))
-    };
-    let matrix = labels
-        .iter()
-        .enumerate()
-        .map(|(actual, label)| [label.clone()].into_iter().chain(counts(actual)).collect());
-    format!("{report}\n{}", table("lr", &header, matrix))
+    table("lrll", &["recipe tried", "leaves", error_name], candidates.iter().map(row))
 }

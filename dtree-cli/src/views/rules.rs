@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use dtree_learn::Model;
 use dtree_learn::tree::Condition;
+use dtree_model::Model;
 
 pub(crate) fn write(model: &Model, depth: usize, out: &mut dyn Write) -> io::Result<()> {
     let (schema, outline) = (model.schema(), model.tree().narrowed_outline(model.schema()));

@@ -46,7 +46,7 @@ pub(super) fn convert(
 ) -> Result<Converted> {
     let find = label_finder(if let FieldType::Category(labels) = ty { labels } else { &[] });
     let meaning = |word: &Word| match ty {
-        _ if word.count == 0 => Ok(None),
+        _ if word.count == 0 || word.is_listed => Ok(None),
         FieldType::Category(_) => Ok(find(&word.text).map(|index| index as Key)),
         _ if word.missing_value => Ok(None),
         FieldType::Bool => word.truth().map(|truth| Some(truth.into())).ok_or_else(|| {

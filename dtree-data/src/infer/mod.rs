@@ -104,7 +104,7 @@ impl Origin for File<'_> {
             if holds_values {
                 word.missing_value
             } else {
-                word.missing_label && !is_known(&word.text)
+                word.is_listed || word.missing_label && !is_known(&word.text)
             }
         };
         let is_missing: Vec<_> = words.list.iter().map(is_missing).collect();
@@ -132,6 +132,19 @@ impl Origin for File<'_> {
                 if cells.code(row) == NUMBER { cells.number(row).to_f64() + 0.0 } else { f64::NAN }
             })
             .collect())
+    }
+
+    fn texts(&self, column: usize) -> Vec<String> {
+        let (cells, words) = (&self.sheet.columns[column], &self.words[column].list);
+        let text = |row| match cells.code(row) {
+            NUMBER => cells.number(row).to_string(),
+            code => words
+                .get(code as usize)
+                .filter(|word| !word.missing_label)
+                .map(|word| word.text.clone())
+                .unwrap_or_default(),
+        };
+        (0..self.rows()).map(text).collect()
     }
 
     fn labels(&self, column: usize, known: &[String]) -> Vec<String> {

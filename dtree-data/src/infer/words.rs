@@ -10,6 +10,8 @@ pub(crate) struct Word {
     pub text: String,
     pub count: usize,
     pub first_row: usize,
+    /// Whether the `missing` option lists it, which holds even for a label that a model knows.
+    pub is_listed: bool,
     /// Missing, if the column is text.
     pub missing_label: bool,
     /// Missing, if the column holds numbers or truth values.
@@ -33,7 +35,14 @@ impl Words {
             let missing_label =
                 text.is_empty() || given.unwrap_or_else(|| MISSING.contains(&text.as_str()));
             let missing_value = missing_label || is_missing_value(&text);
-            Word { text, count: 0, first_row: 0, missing_label, missing_value }
+            Word {
+                text,
+                count: 0,
+                first_row: 0,
+                is_listed: given == Some(true),
+                missing_label,
+                missing_value,
+            }
         };
         let mut list: Vec<_> = cells.labels.texts().into_iter().map(word).collect();
         let (codes, words) = (cells.codes.as_slice(), list.as_mut_slice());

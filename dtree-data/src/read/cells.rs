@@ -24,6 +24,8 @@ pub(crate) enum Mode {
     Mixed,
     /// Every cell as a word.
     Words,
+    /// The same, however many different words there are.
+    Identifiers,
     Skip,
 }
 
@@ -78,7 +80,11 @@ impl Cells {
             notation: Notation::default(),
             codes: Vec::new(),
             // Room for every label of a category, and for many spellings of each.
-            labels: Labels::new(limits::LABELS * 20),
+            labels: Labels::new(if mode == Mode::Identifiers {
+                limits::ROWS
+            } else {
+                limits::LABELS * 20
+            }),
         }
     }
 

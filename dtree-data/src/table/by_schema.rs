@@ -7,7 +7,7 @@ use dtree_options::{Group, Options, Reading};
 
 use super::roles::{Finder, field_names};
 use super::training::keep_usable_rows;
-use super::{Table, Targets, target, weights};
+use super::{Table, Targets, structure, target, weights};
 use crate::infer::File;
 use crate::memory::{Columns, Memory};
 use crate::origin::{Origin, Purpose};
@@ -140,11 +140,11 @@ pub fn rows_of(model: &Model, columns: Columns) -> Result<(Rows, Vec<Diagnostic>
     Ok((matcher.rows(&mut memory, &places)?, matcher.diagnostics().collect()))
 }
 
-/// Whether a file must have the `weight` column, or may have it as the training file did.
+/// Whether a file must have the `weight` and `group` columns, or may have them as the training file did.
 #[derive(Clone, Copy, PartialEq)]
-enum Weighted {
-    Surely,
-    Perhaps,
+enum Extras {
+    Required,
+    IfPresent,
 }
 
 #[doc(hidden)]
@@ -152,17 +152,21 @@ impl Table {
     /// Labelled rows to score a model on.
     pub fn for_model(model: &Model, source: Source, options: &Options) -> Result<Self> {
         let given = options.clone().only(&[Group::Format, Group::Data]).check()?.reading;
-        Self::labelled(source, &expected(model, true)?, &given, Weighted::Surely)
+        Self::labelled(source, &expected(model, true)?, &given, Extras::Required)
     }
 
-    /// Labelled rows to score this table's models on, from a file that is like its own.
-    pub fn held_out(&self, source: Source) -> Result<Self> {
+    /// Labelled rows from a file that is like this table's, to score any of its models on, or only this one.
+    pub fn held_out(&self, source: Source, model: Option<&Model>) -> Result<Self> {
         let (schema, own) = (&self.schema, &self.reading);
-        let needed = vec![true; schema.features.len() + 1];
+        let needed = (0..schema.features.len())
+            .map(|feature| model.is_none_or(|model| model.tests(feature)))
+            .chain([true])
+            .collect();
         let expected =
             Expected { schema, index: schema.index(), needed, saved: self.format.clone() };
-        let given = Reading { weight: own.weight.clone(), ..Reading::default() };
-        let mut table = Self::labelled(source, &expected, &given, Weighted::Perhaps)?;
+        let given =
+            Reading { weight: own.weight.clone(), group: own.group.clone(), ..Reading::default() };
+        let mut table = Self::labelled(source, &expected, &given, Extras::IfPresent)?;
         if let (Targets::Classes { classes, .. }, [_, ..]) =
             (&table.targets, &self.class_factors[..])
         {
@@ -178,7 +182,7 @@ impl Table {
             &mut Memory::new(columns)?,
             &expected(model, true)?,
             &options.check()?.reading,
-            Weighted::Surely,
+            Extras::Required,
             Vec::new(),
         )
     }
@@ -187,10 +191,18 @@ impl Table {
         source: Source,
         expected: &Expected,
         given: &Reading,
-        weighted: Weighted,
+        extras: Extras,
     ) -> Result<Self> {
         let mode = |header: &str| {
-            mode(expected, header, if given.weight.is_some() { Mode::Mixed } else { Mode::Skip })
+            mode(
+                expected,
+                header,
+                if given.weight.is_some() || given.group.is_some() {
+                    super::mode(given, header)
+                } else {
+                    Mode::Skip
+                },
+            )
         };
         let mut sheet =
             read(source, Request { given, expected: Some(expected), mode: &mode, batches: None })?;
@@ -199,29 +211,31 @@ impl Table {
         file.check(
             &Matcher::new(expected).columns(&file)?.into_iter().flatten().collect::<Vec<_>>(),
         )?;
-        Self::matched(&mut file, expected, given, weighted, report)
+        Self::matched(&mut file, expected, given, extras, report)
     }
 
     fn matched(
         origin: &mut dyn Origin,
         expected: &Expected,
         given: &Reading,
-        weighted: Weighted,
+        extras: Extras,
         mut report: Vec<Diagnostic>,
     ) -> Result<Self> {
         let (schema, mut matcher) = (expected.schema, Matcher::new(expected));
         let places = matcher.columns(origin)?;
         let column = places[schema.features.len()].expect("the target is needed");
-        let weight = match given
-            .weight
+        let names = field_names(origin);
+        let find = |option, name: &Option<String>| match name
             .as_ref()
-            .map(|name| Finder::new(origin, &field_names(origin)).find("weight", name))
+            .map(|name| Finder::new(origin, &names).find(option, name))
         {
-            Some(Err(_)) if weighted == Weighted::Perhaps => None,
-            found => found.transpose()?,
+            Some(Err(_)) if extras == Extras::IfPresent => Ok(None),
+            found => found.transpose(),
         };
+        let (weight, group) = (find("weight", &given.weight)?, find("group", &given.group)?);
         let weights =
             keep_usable_rows(origin, (column, Some(&schema.target)), weight, &mut report)?;
+        let groups = group.map(|column| structure::groups(origin, column)).transpose()?;
         let rows = matcher.rows(origin, &places)?;
         let targets = match schema.task() {
             Task::Regression => target::values(origin, column, origin.amounts(column)?)?,
@@ -234,6 +248,8 @@ impl Table {
             targets,
             row_weights: weights.clone(),
             weights,
+            groups,
+            times: None,
             class_factors: Vec::new(),
             diagnostics: report,
             reading: given.clone(),

@@ -1,16 +1,21 @@
 //! From an origin's typed columns to a table: which is the target, and what each row weighs.
 
 mod by_schema;
+mod copies;
 mod roles;
+mod structure;
 mod target;
+mod times;
 mod training;
 mod weights;
 
+use dtree_model::schema::names::{self, Case};
 use dtree_model::schema::{Key, Schema};
 use dtree_model::{Diagnostic, Error, Result, Rows};
 use dtree_options::{Group, Header, Options, Reading, Settings};
 
 pub use by_schema::{read_rows, rows_of};
+pub use structure::Groups;
 
 use crate::infer::File;
 use crate::memory::{Columns, Memory};
@@ -32,6 +37,11 @@ pub struct Table {
     /// The weights before `class_weight`, which steers training but not scores.
     #[doc(hidden)]
     pub row_weights: Option<Vec<f64>>,
+    #[doc(hidden)]
+    pub groups: Option<Groups>,
+    /// By row: a number that rises with its `order_by` value.
+    #[doc(hidden)]
+    pub times: Option<Vec<f64>>,
     /// By class: what `class_weight` multiplies its rows by. Empty without that option.
     class_factors: Vec<f64>,
     diagnostics: Vec<Diagnostic>,
@@ -53,6 +63,16 @@ pub enum Targets {
     },
     /// For regression.
     Values(Vec<f64>),
+}
+
+/// What to keep of a column that no model has given a type.
+fn mode(reading: &Reading, header: &str) -> Mode {
+    let is_named = |name: &String| name == header || *name == names::name(header, Case::Snake);
+    if reading.group.iter().chain(&reading.order_by).any(is_named) {
+        Mode::Identifiers
+    } else {
+        Mode::Mixed
+    }
 }
 
 impl Table {
@@ -84,7 +104,7 @@ impl Table {
         let request = Request {
             given: &settings.reading,
             expected: None,
-            mode: &|_| Mode::Mixed,
+            mode: &|header| mode(&settings.reading, header),
             batches: None,
         };
         let mut sheet = read(source, request)?;
@@ -118,6 +138,21 @@ impl Table {
 
 #[doc(hidden)]
 impl Table {
+    /// Refuses options that are for the other task.
+    pub fn check_task(&self, settings: &Settings) -> Result<()> {
+        match settings.task()?.filter(|(task, _)| *task != self.schema.task()) {
+            Some((task, option)) => Err(Error::of(
+                option,
+                format!(
+                    "this `{option}` is for {}, and the model is for {}",
+                    task.word(),
+                    self.schema.task().word()
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
     /// Refuses options that would have given another table.
     pub fn check_read_with(&self, settings: &Settings) -> Result<()> {
         let task = settings.task()?.filter(|(task, _)| *task != self.schema.task());
@@ -147,6 +182,12 @@ impl Table {
     #[inline(always)]
     pub fn key(&self, row: u32, feature: usize) -> Option<Key> {
         self.rows.key(row as usize, feature)
+    }
+
+    /// A row's weight in a score.
+    #[inline(always)]
+    pub fn row_weight(&self, row: u32) -> f64 {
+        self.row_weights.as_ref().map_or(1.0, |weights| weights[row as usize])
     }
 
     pub fn all_rows(&self) -> Vec<u32> {

@@ -6,6 +6,7 @@ use dtree_model::text::{normalized, quoted, suggestion};
 use dtree_model::{Error, Result};
 use dtree_options::Reading;
 
+use super::structure::EACH_ROW;
 use crate::origin::{Origin, Roles};
 
 /// Finds an origin's columns by their headers, or by these field names.
@@ -69,13 +70,23 @@ pub(super) fn assign(origin: &dyn Origin, reading: &Reading) -> Result<Roles> {
         name.as_ref().map(|name| finder.find(option, name)).transpose()
     };
     let weight = find("weight", &reading.weight)?;
-    let mut taken = Vec::from_iter(weight);
+    let group = find("group", &reading.group.clone().filter(|name| name != EACH_ROW))?;
+    let order_by = find("order_by", &reading.order_by)?;
+    let mut taken: Vec<_> = [weight, group, order_by].into_iter().flatten().collect();
     let target =
         find("target", &reading.target)?.map_or_else(|| origin.default_target(&taken), Ok)?;
-    if weight == Some(target) {
+    let role = |column| {
+        [("weight", weight), ("group", group), ("order_by", order_by)]
+            .into_iter()
+            .find(|role| role.1 == Some(column))
+    };
+    if let Some((option, _)) = role(target) {
         return Err(Error::of(
-            "weight",
-            format!("{} cannot be both the weight and the target", quoted(headers[target])),
+            option,
+            format!(
+                "{} cannot be both the `{option}` column and the target",
+                quoted(headers[target])
+            ),
         ));
     }
     taken.push(target);
@@ -83,12 +94,14 @@ pub(super) fn assign(origin: &dyn Origin, reading: &Reading) -> Result<Roles> {
     for (option, list) in [("features", &reading.features), ("ignore", &reading.ignore)] {
         for name in list.iter().flatten() {
             let column = finder.find(option, name)?;
-            if column == target || weight == Some(column) {
-                let role = if column == target {
-                    "the target; choose another with `target`"
-                } else {
-                    "the weight"
-                };
+            if column == target
+                || weight == Some(column)
+                || option == "features" && taken.contains(&column)
+            {
+                let role = role(column)
+                    .map_or("the target; choose another with `target`".into(), |role| {
+                        format!("the `{}` column", role.0)
+                    });
                 return Err(Error::of(
                     option,
                     format!("`{option}` names {}, which is {role}", quoted(name)),
@@ -110,5 +123,5 @@ pub(super) fn assign(origin: &dyn Origin, reading: &Reading) -> Result<Roles> {
         types[column] = Some(ty.clone());
     }
     let features = (0..headers.len()).filter(|&column| used[column] && column != target).collect();
-    Ok(Roles { target, weight, features, names, types })
+    Ok(Roles { target, weight, group, order_by, features, names, types })
 }

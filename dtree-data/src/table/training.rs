@@ -5,7 +5,7 @@ use dtree_model::text::{counted, quoted};
 use dtree_model::{Diagnostic, DiagnosticKind, Error, Result, Rows, message};
 use dtree_options::{Settings, TypeChoice};
 
-use super::{Table, roles, target, weights};
+use super::{Table, roles, structure, target, weights};
 use crate::origin::{Origin, Purpose};
 
 pub(super) fn table(
@@ -60,6 +60,8 @@ pub(super) fn table(
         targets,
         weights,
         row_weights: row_weights.filter(|weights| weights.iter().any(|&weight| weight != 1.0)),
+        groups: roles.group.map(|column| structure::groups(origin, column)).transpose()?,
+        times: roles.order_by.map(|column| structure::times(origin, column)).transpose()?,
         class_factors,
         diagnostics: report,
         reading: reading.clone(),

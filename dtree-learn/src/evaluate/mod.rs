@@ -1,78 +1,222 @@
-//! Scores a recipe on rows that its trees never saw.
+//! Scores a recipe or a model on rows that it never saw.
 
-mod metrics;
+mod alike;
+mod sizes;
 
-pub use metrics::{ClassScores, Confusion, Errors, Scores};
+use dtree_data::{Source, Table};
+use dtree_model::report::Message;
+use dtree_model::{
+    Diagnostic, DiagnosticKind, Metric, Model, Result, Score, ScoredOn, lower, message,
+};
+use dtree_options::{Options, Training};
 
-use crate::Progress;
-use crate::fit::{Fitter, Folds, Recipe, table_bytes};
-use crate::grow::{Prepared, Sample};
-use crate::threads::Threads;
-use dtree_data::Table;
-use dtree_model::Error;
-use dtree_model::Result;
-use dtree_options::Options;
+pub use crate::score::{
+    CalibrationBin, ClassScores, Confusion, Errors, Probabilities, Roc, Scores,
+};
+pub use sizes::{Size, sizes};
 
-/// What a cross-validation found.
+use crate::goal::{named_class, usual_metric};
+use crate::grow::Sample;
+use crate::learner::{Learner, with_learner};
+use crate::score::Outcomes;
+use crate::threads::Progress;
+
+/// How a recipe or a model did on some rows.
 #[derive(Clone, Debug)]
-pub struct CrossValidation {
-    /// The scores of all the held-out predictions together.
+pub struct Evaluation {
+    /// The scores of all the predictions together.
     pub scores: Scores,
-    /// How many folds there were.
+    /// The score by the `metric`, or else the accuracy or R².
+    pub score: Score,
+    /// How many rows were scored.
+    pub rows: usize,
+    /// How many folds there were, or 0.
     pub folds: usize,
-    /// The mean leaves of the folds' trees.
+    /// The mean leaves of the folds' models.
     pub leaves: f64,
     /// The mean bytes of their tables.
     pub table_bytes: f64,
+    /// With `group`: the one that scored worst.
+    pub worst_group: Option<GroupScore>,
+    /// Why the scores or the gates may say less than they seem to.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Predicts each row by a tree that was trained without it. Each fold repeats the whole recipe,
-/// the choice of alpha or of the algorithm included.
+/// How one group's rows did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupScore {
+    /// Its value in the `group` column.
+    pub name: String,
+    /// Its rows.
+    pub rows: usize,
+    /// The evaluation's own metric, or the accuracy or RMSE where one group cannot have that.
+    pub metric: Metric,
+    /// Its value.
+    pub value: f64,
+}
+
+impl Evaluation {
+    pub(crate) fn of(
+        outcomes: &Outcomes,
+        table: &Table,
+        training: &Training,
+        scored_on: ScoredOn,
+    ) -> Result<Self> {
+        let (scores, usual) = (outcomes.scores(), usual_metric(&table.schema));
+        let (metric, value) = training
+            .metric
+            .and_then(|metric| Some((metric, scores.get(metric)?)))
+            .unwrap_or(scores.headline());
+        let gates = training.gates(usual)?;
+        let passes = |constant: &Outcomes| {
+            gates
+                .iter()
+                .all(|gate| constant.get(gate.metric).is_some_and(|value| gate.passes(value)))
+        };
+        let weak_gate = (!gates.is_empty() && outcomes.constants().iter().any(passes)).then(|| {
+            let stricter = if usual == Metric::Accuracy {
+                message!(", bound another metric, as in ", min_score = ("auc", 0.8))
+            } else {
+                Message::default()
+            };
+            let fix = message!(
+                "make it stricter",
+                stricter,
+                ", or accept that with ",
+                allow = [DiagnosticKind::WeakGate]
+            );
+            Diagnostic::warning(
+                DiagnosticKind::WeakGate,
+                "the gate proves nothing: one constant answer for every row would pass it".into(),
+            )
+            .with_fix(fix)
+        });
+        let (score, worst_group) =
+            (Score { metric, value, scored_on }, worst_group(outcomes, table, metric));
+        let diagnostics = Vec::from_iter(weak_gate);
+        Ok(Self {
+            scores,
+            score,
+            rows: outcomes.rows(),
+            folds: 0,
+            leaves: 0.0,
+            table_bytes: 0.0,
+            worst_group,
+            diagnostics,
+        })
+    }
+
+    /// Fails unless the scores pass the options' `min_score` and `max_score`.
+    pub fn require(&self, options: &Options) -> Result<()> {
+        self.pass(&options.check()?.training)
+    }
+
+    pub(crate) fn pass(&self, training: &Training) -> Result<()> {
+        let all = self.scores.all();
+        training
+            .gates(self.scores.headline().0)?
+            .into_iter()
+            .try_for_each(|gate| gate.check(&all, self.score.scored_on))
+    }
+}
+
+fn worst_group(outcomes: &Outcomes, table: &Table, metric: Metric) -> Option<GroupScore> {
+    // One group often has a single class, or amounts that hardly vary.
+    let metric = match metric {
+        Metric::RSquared => Metric::Rmse,
+        Metric::Auc
+        | Metric::AveragePrecision
+        | Metric::F1
+        | Metric::Precision
+        | Metric::Recall => Metric::Accuracy,
+        own => own,
+    };
+    let scored = outcomes
+        .by_group()
+        .filter_map(|(group, own)| Some((own.loss(metric)?, own.rows(), group, own.get(metric)?)));
+    let (_, rows, group, value) = scored.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
+    Some(GroupScore { name: table.groups.as_ref()?.names[group].clone(), rows, metric, value })
+}
+
+/// Predicts each row by a model that was trained without it. Each fold repeats the whole recipe,
+/// the choice of alpha or of the algorithm included. It does not apply the gates: see
+/// [`Evaluation::require`].
 pub fn cross_validate(
     table: &Table,
     options: &Options,
     progress: Option<&Progress>,
-) -> Result<CrossValidation> {
+) -> Result<Evaluation> {
     let settings = options.check()?;
-    table.check_read_with(&settings)?;
     let validation = validation(table, &settings.training)?;
-    let recipes = Recipe::all(&settings.training, table.schema.task(), table.rows.len());
-    Threads::run(settings.training.threads, progress, |threads| {
-        let (data, sample) = Prepared::new(table, threads.count);
-        run(Fitter { data: &data, validation: validation.as_ref(), threads }, &sample, &recipes)
+    let mut found =
+        with_learner(table, validation.as_ref(), &settings, progress, |learner, sample| {
+            in_folds(learner, &sample, table, &settings.training)
+        })?;
+    found.diagnostics.retain(|each| settings.reports(each));
+    Ok(found)
+}
+
+/// `given` is the table before any weights became copies.
+pub(crate) fn in_folds(
+    learner: Learner,
+    sample: &Sample,
+    given: &Table,
+    training: &Training,
+) -> Result<Evaluation> {
+    let table = learner.fitter.data.table;
+    let results = learner.in_folds(sample, |learner, sample, held_out| {
+        let estimator = learner.learn(sample)?.estimator;
+        Ok((
+            learner.outcomes(&estimator, held_out),
+            [estimator.leaves(), lower::bytes(&estimator, &table.schema)],
+        ))
+    })?;
+    let [leaves, table_bytes] = [0, 1].map(|size| {
+        results.iter().map(|result| result.1[size] as f64).sum::<f64>() / results.len() as f64
+    });
+    let folds = results.len();
+    let outcomes = results
+        .into_iter()
+        .map(|result| result.0)
+        .reduce(Outcomes::joined)
+        .expect("there is a fold");
+    let mut found = Evaluation {
+        folds,
+        leaves,
+        table_bytes,
+        ..Evaluation::of(&outcomes, table, training, ScoredOn::CrossValidation)?
+    };
+    found.diagnostics.extend(alike::diagnostic(given, table.rows.len() > given.rows.len()));
+    Ok(found)
+}
+
+/// Scores a model on a table that has its schema, by the options' `metric`, `positive` and gates.
+pub fn on_table(model: &Model, table: &Table, options: &Options) -> Result<Evaluation> {
+    let settings = options.check()?;
+    if table.schema != *model.schema() {
+        return Err(dtree_model::Error::new(
+            "the table's columns or types are not the model's; read it with `Model::read_labelled`",
+        ));
+    }
+    table.check_task(&settings)?;
+    let positive = settings
+        .training
+        .positive
+        .as_ref()
+        .map(|label| named_class(&table.schema, label))
+        .transpose()?;
+    let outcomes = Outcomes::new(table, positive.or(model.positive())).of_model(model);
+    let mut found = Evaluation::of(&outcomes, table, &settings.training, ScoredOn::Validation)?;
+    found.diagnostics.retain(|each| settings.reports(each));
+    Ok(Evaluation {
+        leaves: model.estimator().leaves() as f64,
+        table_bytes: model.table_bytes() as f64,
+        ..found
     })
 }
 
 /// The rows of the `validation` file, if there is one.
-pub(crate) fn validation(
-    table: &Table,
-    training: &dtree_options::Training,
-) -> Result<Option<Table>> {
-    let read = |path: &std::path::PathBuf| table.held_out(dtree_data::Source::File(path));
+pub(crate) fn validation(table: &Table, training: &Training) -> Result<Option<Table>> {
+    let read = |path: &std::path::PathBuf| table.held_out(Source::File(path), None);
     training.validation.as_ref().map(read).transpose().map_err(|error| error.blame("validation"))
-}
-
-pub(crate) fn run(fitter: Fitter, sample: &Sample, recipes: &[Recipe]) -> Result<CrossValidation> {
-    let table = fitter.data.table;
-    let folds = Folds::stratified(fitter.data, sample, recipes[0].folds, recipes[0].seed);
-    if folds.0.is_empty() {
-        return Err(Error::new("cross-validation needs at least two rows"));
-    }
-    let results = folds.run(fitter.data, sample, fitter.threads, |sample, held_out| {
-        let tree = fitter.alone().fit(sample, recipes)?.tree;
-        Ok((
-            metrics::predict(&tree, table, held_out),
-            [tree.leaves(), table_bytes(&tree, &table.schema)],
-        ))
-    })?;
-    let mean = |size: usize| {
-        results.iter().map(|result| result.1[size]).sum::<usize>() as f64 / results.len() as f64
-    };
-    let predictions: Vec<_> = results.iter().flat_map(|result| result.0.iter().copied()).collect();
-    Ok(CrossValidation {
-        scores: Scores::of(table, &folds.0.concat(), &predictions),
-        folds: results.len(),
-        leaves: mean(0),
-        table_bytes: mean(1),
-    })
 }

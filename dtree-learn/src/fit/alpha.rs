@@ -1,4 +1,4 @@
-//! Chooses alpha by cross-validation.
+//! Chooses alpha on held-out rows, by a loss that adds up over the nodes.
 //!
 //! Each fold grows one tree and routes its held-out rows once. That gives the loss at every alpha.
 
@@ -14,7 +14,8 @@ pub struct PruningStep {
     pub alpha: f64,
     /// Its leaves.
     pub leaves: usize,
-    /// The cross-validated share of wrong classes, or mean squared error.
+    /// Its loss on held-out rows: the share of wrong classes or the mean squared error; or, for
+    /// another `metric`, that itself if it is a loss, and otherwise what it lacks to 1.
     pub error: f64,
     /// The standard error of that.
     pub standard_error: f64,
@@ -43,11 +44,23 @@ impl Curve {
     }
 }
 
-/// Scores each step of a sequence at the geometric middle of the alphas that give it. The curves
-/// may hold out each of the `rows` more than once.
-pub(super) fn steps(sequence: &[(f64, usize)], curves: &[Curve], rows: f64) -> Vec<PruningStep> {
-    let middles: Vec<_> =
-        sequence.windows(2).map(|pair| pair[0].0.sqrt() * pair[1].0.sqrt()).collect();
+/// For each step of a sequence, the geometric middle of the alphas that give it.
+pub(super) fn middles(sequence: &[(f64, usize)]) -> Vec<f64> {
+    sequence
+        .windows(2)
+        .map(|pair| pair[0].0.sqrt() * pair[1].0.sqrt())
+        .chain([f64::INFINITY])
+        .collect()
+}
+
+/// Scores each step of a sequence at its middle. The curves may hold out each of the `rows` more
+/// than once.
+pub(super) fn steps(
+    sequence: &[(f64, usize)],
+    middles: &[f64],
+    curves: &[Curve],
+    rows: f64,
+) -> Vec<PruningStep> {
     // By step: what is lost on the way to it from the one before.
     let mut given_up = vec![Loss::default(); sequence.len()];
     for &(collapse, saving) in curves.iter().flat_map(|curve| &curve.savings) {

@@ -1,31 +1,29 @@
 //! `algo = "auto"`: cross-validates several recipes on the same folds, and follows the best.
 
-use super::{Fit, Fitter, Folds, Recipe};
-use crate::grow::Sample;
-use crate::prune::held_out::savings;
 use dtree_model::Result;
 
-/// A recipe that `algo = "auto"` tried.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Candidate {
-    /// The recipe in words.
-    pub recipe: String,
-    /// Its cross-validated share of wrong classes, or mean squared error.
-    pub error: f64,
-    /// The leaves of its tree.
-    pub leaves: usize,
-    /// Whether the model follows it.
-    pub chosen: bool,
-}
+use super::fitter::{Candidate, Fit, Fitter};
+use super::recipe::Recipe;
+use crate::folds::{self, Fold};
+use crate::grow::Sample;
+use crate::score::Outcomes;
 
-pub(super) fn choose(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Result<Fit> {
+/// Errors within this factor of the least count as level with it.
+const LEVEL: f64 = 1.01;
+
+pub(super) fn choose(
+    fitter: Fitter,
+    sample: &Sample,
+    recipes: &[Recipe],
+    folds: &[Fold],
+) -> Result<Fit> {
     let (mut fits, mut candidates) = (Vec::new(), Vec::new());
     for recipe in recipes {
-        let fit = fitter.follow(sample.clone(), recipe)?;
+        let fit = fitter.follow(sample.clone(), recipe, folds)?;
         // Choosing alpha has cross-validated the tree already, on the same folds.
         let error = match fit.steps.iter().find(|step| step.leaves <= fit.tree.leaves()) {
             Some(step) => step.error,
-            None => error(fitter, &sample, recipe)?,
+            None => error(fitter, sample, recipe, folds)?,
         };
         candidates.push(Candidate {
             recipe: recipe.to_string(),
@@ -42,16 +40,17 @@ pub(super) fn choose(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Resu
     Ok(Fit { candidates, ..fits.swap_remove(chosen) })
 }
 
-/// Errors within this factor of the least count as level with it.
-const LEVEL: f64 = 1.01;
-
-fn error(fitter: Fitter, sample: &Sample, recipe: &Recipe) -> Result<f64> {
-    let (table, folds) = (fitter.data.table, Folds::for_choosing(fitter.data, sample, recipe));
-    let losses = folds.run(fitter.data, sample, fitter.threads, |sample, held_out| {
-        let tree = fitter.alone().follow(sample, recipe)?.tree;
-        let (savings, as_leaf) = savings(&tree, table, held_out);
-        Ok(savings.iter().fold(as_leaf.sum, |loss, saving| loss - saving.sum))
+fn error(fitter: Fitter, sample: &Sample, recipe: &Recipe, folds: &[Fold]) -> Result<f64> {
+    let (table, goal) = (fitter.data.table, fitter.goal);
+    let each = folds::run(folds, fitter.data, sample, fitter.threads, |_, sample, held_out| {
+        let inner = fitter.folds(&sample, recipe);
+        let fit = fitter.alone().follow(sample, recipe, &inner)?;
+        let estimator = fitter.shape(recipe, fit.smoothing).estimator(fit.tree, table);
+        Ok(Outcomes::for_choosing(table, goal.positive).predicted(&estimator, held_out))
     })?;
-    let weight: f64 = folds.0.iter().flatten().map(|&row| table.weight(row)).sum();
-    Ok((losses.iter().sum::<f64>() / weight).max(0.0))
+    Ok(each
+        .into_iter()
+        .reduce(Outcomes::joined)
+        .and_then(|all| all.loss(goal.guide))
+        .unwrap_or(0.0))
 }

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
+use crate::goal::Goal;
 use crate::grow::Rules;
+use dtree_data::Table;
+use dtree_options::Smoothing;
 use dtree_options::Training;
 
 use dtree_model::text::rounded;
@@ -21,7 +24,13 @@ pub(crate) enum Pruning {
     None,
     Alpha(f64),
     LeafCost(f64),
-    CrossValidated { one_se: bool },
+    CrossValidated {
+        one_se: bool,
+    },
+    /// At the alpha that scores best on the validation file.
+    Validated {
+        one_se: bool,
+    },
     ErrorBased(f64),
     ReducedError,
 }
@@ -35,15 +44,17 @@ pub(crate) struct Recipe {
     /// The effort of the search, if there is one.
     pub effort: Option<f64>,
     pub max_bytes: Option<usize>,
+    pub smoothing: Smoothing,
+    /// For its description.
     pub folds: usize,
-    pub seed: u64,
 }
 
 impl Recipe {
     /// The recipes to choose among. They are several for `algo = "auto"`, and for a regression
     /// that names no algorithm and no pruning.
-    pub(crate) fn all(settings: &Training, task: Task, rows: usize) -> Vec<Self> {
-        let named = Self::new(settings, task, rows);
+    pub(crate) fn all(settings: &Training, table: &Table, goal: &Goal) -> Vec<Self> {
+        let (task, rows) = (table.schema.task(), table.rows.len());
+        let named = Self::new(settings, table, goal);
         let is_open = settings.algo.is_none()
             && settings.pruners().next().is_none()
             && named.pruning != Pruning::None;
@@ -52,9 +63,9 @@ impl Recipe {
         }
         let variant = |change: &dyn Fn(&mut Training)| {
             let mut settings = settings.clone();
-            settings.algo = None;
+            (settings.smoothing, settings.algo) = (Some(settings.smoothing()), None);
             change(&mut settings);
-            Self::new(&settings, task, rows)
+            Self::new(&settings, table, goal)
         };
         let cart = |criterion| variant(&|settings| _ = settings.criterion.get_or_insert(criterion));
         let by_estimated_error = |criterion| {
@@ -73,7 +84,24 @@ impl Recipe {
                 [1, 10, 25].map(|rows| variant(&|settings| settings.min_leaf = Some(rows))).into()
             }
             Task::Regression => vec![cart(Criterion::SquaredError)],
-            Task::Classification if is_open || rows < ROWS_TO_CROSS_VALIDATE => {
+            // Probabilities want larger leaves than answers do.
+            Task::Classification
+                if goal.needs_probabilities()
+                    && rows >= ROWS_TO_CROSS_VALIDATE
+                    && settings.min_leaf.is_none()
+                    && named.effort.is_none() =>
+            {
+                let with_leaves = |rows| {
+                    variant(&|settings| {
+                        (settings.min_leaf, settings.criterion) =
+                            (Some(rows), settings.criterion.or(Some(Criterion::Entropy)))
+                    })
+                };
+                [2, 10, 50].map(with_leaves).into()
+            }
+            Task::Classification
+                if is_open || goal.needs_probabilities() || rows < ROWS_TO_CROSS_VALIDATE =>
+            {
                 vec![cart(Criterion::Entropy)]
             }
             Task::Classification => vec![
@@ -85,7 +113,8 @@ impl Recipe {
         }
     }
 
-    fn new(settings: &Training, task: Task, rows: usize) -> Self {
+    fn new(settings: &Training, table: &Table, goal: &Goal) -> Self {
+        let (task, rows) = (table.schema.task(), table.rows.len());
         let algo = settings.algo.filter(|&algo| algo != Algo::Auto).unwrap_or(Algo::Cart);
         let effort = (settings.optimize == Some(true)).then(|| settings.effort.unwrap_or(1.0));
         let cross_validated = Pruning::CrossValidated { one_se: settings.one_se == Some(true) };
@@ -93,6 +122,9 @@ impl Recipe {
             match (settings.alpha, settings.leaf_cost, settings.confidence, settings.prune) {
                 (Some(Alpha::Fixed(alpha)), ..) => Pruning::Alpha(alpha),
                 (Some(Alpha::Cv), ..) => cross_validated,
+                (Some(Alpha::Validation), ..) => {
+                    Pruning::Validated { one_se: settings.one_se == Some(true) }
+                }
                 (_, Some(cost), ..) => Pruning::LeafCost(cost),
                 (.., Some(confidence), _) => Pruning::ErrorBased(confidence),
                 (.., Some(Prune::None)) => Pruning::None,
@@ -105,34 +137,44 @@ impl Recipe {
                 }
                 _ => cross_validated,
             };
-        let criterion = match (algo, task) {
-            (_, Task::Regression) => Criterion::SquaredError,
-            (Algo::Id3, _) => Criterion::Entropy,
-            (Algo::C45, _) => Criterion::GainRatio,
-            _ => Criterion::Gini,
-        };
-        let rules = Rules {
-            criterion: settings.criterion.unwrap_or(criterion),
-            shape: settings.split.unwrap_or(if algo == Algo::Cart {
-                SplitShape::Subset
-            } else {
-                SplitShape::Multiway
-            }),
-            quinlan: algo == Algo::C45,
-            // ID3 stops where nothing gains. CART goes on, as a useless split may open a good one.
-            epsilon: settings.epsilon.unwrap_or(if algo == Algo::Id3 {
-                f64::MIN_POSITIVE
-            } else {
-                0.0
-            }),
-            min_impurity: settings.min_impurity.unwrap_or(0.0),
-            min_split: settings.min_split.unwrap_or(2) as f64,
-            min_leaf: settings.min_leaf.unwrap_or(if algo == Algo::C45 { 2 } else { 1 }) as f64,
-            max_depth: settings.max_depth.unwrap_or(usize::MAX),
-            max_leaves: settings.max_leaves,
-        };
-        let (folds, seed) = (settings.folds.unwrap_or(10), settings.seed.unwrap_or(0));
-        Self { algo, rules, pruning, effort, max_bytes: settings.max_bytes, folds, seed }
+        let smoothing =
+            if task == Task::Regression { Smoothing::Fixed(0.0) } else { settings.smoothing() };
+        let (rules, folds) = (rules(settings, algo, task, goal), settings.folds.unwrap_or(10));
+        Self { algo, rules, pruning, effort, max_bytes: settings.max_bytes, smoothing, folds }
+    }
+}
+
+/// An algorithm's rules of growth, as the options override them.
+pub(crate) fn rules(settings: &Training, algo: Algo, task: Task, goal: &Goal) -> Rules {
+    let criterion = match (algo, task) {
+        (_, Task::Regression) => Criterion::SquaredError,
+        (Algo::Id3, _) => Criterion::Entropy,
+        (Algo::C45, _) => Criterion::GainRatio,
+        _ => Criterion::Gini,
+    };
+    Rules {
+        criterion: settings.criterion.unwrap_or(criterion),
+        shape: settings.split.unwrap_or(if algo == Algo::Cart {
+            SplitShape::Subset
+        } else {
+            SplitShape::Multiway
+        }),
+        quinlan: algo == Algo::C45,
+        // ID3 stops where nothing gains. CART goes on, as a useless split may open a good one.
+        epsilon: settings.epsilon.unwrap_or(if algo == Algo::Id3 {
+            f64::MIN_POSITIVE
+        } else {
+            0.0
+        }),
+        min_impurity: settings.min_impurity.unwrap_or(0.0),
+        min_split: settings.min_split.unwrap_or(2) as f64,
+        min_leaf: settings.min_leaf.unwrap_or(if algo == Algo::C45 { 2 } else { 1 }) as f64,
+        max_depth: settings.max_depth.unwrap_or(usize::MAX),
+        max_leaves: settings.max_leaves,
+        max_features: None,
+        seed: 0,
+        monotone: goal.monotone.clone(),
+        positive: goal.positive.unwrap_or(0),
     }
 }
 
@@ -155,6 +197,7 @@ impl fmt::Display for Recipe {
             Pruning::CrossValidated { .. } => {
                 write!(f, ", pruned by {}-fold cross-validation", self.folds)
             }
+            Pruning::Validated { .. } => write!(f, ", pruned by the validation file"),
             Pruning::ErrorBased(confidence) => write!(f, ", pruned at confidence {confidence}"),
             Pruning::ReducedError => write!(f, ", pruned on held-out rows"),
         }?;

@@ -14,7 +14,10 @@ pub(super) struct Member {
     pub feature: usize,
     /// Its first bin in the group.
     pub first: usize,
+    /// Each bin's greatest key.
     pub keys: Vec<Key>,
+    /// For an ensemble, each bin's least key. Its thresholds lie only between neighbouring bins.
+    lows: Vec<Key>,
     pub is_category: bool,
 }
 
@@ -22,6 +25,18 @@ impl Member {
     #[inline(always)]
     pub(super) fn missing_bin(&self) -> usize {
         self.first + self.keys.len()
+    }
+
+    /// The keys that a threshold between two of its bins lies between.
+    #[inline]
+    pub(super) fn gap(&self, low: usize, high: usize) -> (Key, Key) {
+        let (low, high) = (low - self.first, high - self.first);
+        let middle = (low + high - 1) / 2;
+        if self.lows.is_empty() {
+            (self.keys[low], self.keys[high])
+        } else {
+            (self.keys[middle], self.lows[middle + 1])
+        }
     }
 
     /// The value in one of its bins, unless that is the missing one.
@@ -46,21 +61,53 @@ impl Group {
     }
 }
 
-/// The groups of the features that have few values, and the other features.
-pub(super) fn group(table: &Table, threads: usize) -> (Vec<Group>, Vec<usize>) {
+/// Which features get bins, and how they are grouped.
+#[derive(Clone, Copy)]
+pub(super) enum Binning {
+    /// Those with few values.
+    Exact,
+    /// Every feature, with at most so many bins; `apart` gives each a group of its own.
+    Ranges { most: usize, apart: bool },
+}
+
+/// A column as codes that count from 1, where a missing value has 0.
+pub(super) struct Coded {
+    /// By code, each bin's greatest key, and for ranges its least.
+    pub keys: Vec<Key>,
+    pub lows: Vec<Key>,
+    pub codes: Vec<u16>,
+}
+
+/// The groups of the features that get bins, and the other features.
+pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Group>, Vec<usize>) {
     let (rows, features) = (table.rows.len(), &table.schema.features);
-    let channels = table.schema.classes.len().max(2);
-    let most = MOST_BINS.min(rows / 4).min(GROUP_CELLS / channels).max(2);
+    let (channels, most) = match binning {
+        Binning::Exact => {
+            let channels = table.schema.classes.len().max(2);
+            (channels, MOST_BINS.min(rows / 4).min(GROUP_CELLS / channels).max(2))
+        }
+        Binning::Ranges { most, .. } => (2, most),
+    };
     let number = |(): &mut (), feature: usize| {
-        let most = features[feature].ty.categories().unwrap_or(most);
-        table.rows.columns[feature].dictionary(rows, most)
+        let column = &table.rows.columns[feature];
+        let few = column.dictionary(rows, features[feature].ty.categories().unwrap_or(most));
+        match (few, binning) {
+            (few, Binning::Exact) => {
+                few.map(|(keys, codes)| Coded { keys, lows: Vec::new(), codes })
+            }
+            (Some((keys, codes)), _) => {
+                Some(Coded { lows: dtree_model::schema::distinct_keys(keys.clone()), keys, codes })
+            }
+            (None, _) => Some(super::quantiles::coded(column, rows, most)),
+        }
     };
     let numbered = map_with(&mut vec![(); threads], (0..features.len()).collect(), number);
-    let widest = numbered.iter().flatten().count().div_ceil(threads);
+    let is_apart = matches!(binning, Binning::Ranges { apart: true, .. });
+    let widest = if is_apart { 1 } else { numbered.iter().flatten().count().div_ceil(threads) };
     let (mut lists, mut sorted) = (Vec::<Vec<(Member, Vec<u16>)>>::new(), Vec::new());
     let mut bins = usize::MAX;
     for (feature, numbered) in numbered.into_iter().enumerate() {
-        let Some((keys, codes)) = numbered else {
+        let Some(Coded { keys, lows, codes }) = numbered else {
             sorted.push(feature);
             continue;
         };
@@ -75,6 +122,7 @@ pub(super) fn group(table: &Table, threads: usize) -> (Vec<Group>, Vec<usize>) {
             first: bins,
             is_category: features[feature].ty.categories().is_some(),
             keys,
+            lows,
         };
         bins += member.keys.len() + 1;
         let last = lists.len() - 1;

@@ -38,7 +38,9 @@ impl<M: Measure> Scan<'_, M> {
             SplitShape::OneVsRest => self.singles(cells, filled, missing_bin, left, &mut best),
             SplitShape::Subset
                 if filled.len() <= EXHAUSTIVE
-                    && (filled.len() <= 3 || !one_order || self.min_side > 1) =>
+                    && (filled.len() <= 3
+                        || !one_order
+                        || self.min_side > 1 && self.rules.max_features.is_none()) =>
             {
                 self.subsets(cells, filled, left, &mut best);
             }
@@ -81,8 +83,7 @@ impl<M: Measure> Scan<'_, M> {
     /// Takes the split if it is allowed and the best yet. The caller then sets its bins.
     #[inline(always)]
     fn leads(&self, (score, left): (f64, i64), best: &mut Best) -> bool {
-        let leads =
-            score > best.bar && left >= self.min_side && self.node.weight - left >= self.min_side;
+        let leads = score > best.bar && self.has_room(left, self.min_side);
         if leads {
             (best.bar, best.score, best.left) = (score + self.node.tolerance, score, left);
         }

@@ -8,6 +8,7 @@ use super::scan::{Lead, Proposal, Scan, Tallies, Unit};
 use super::summary::scale_for;
 use super::targets::NodeTargets;
 use super::{LARGE_NODE_CELLS, Part, Prepared, Rules};
+use crate::random::Random;
 use crate::threads::map_with;
 use dtree_data::Targets;
 use dtree_model::schema::FieldType;
@@ -30,6 +31,9 @@ pub(crate) struct Finder<'a> {
     tallies: Vec<Tallies>,
     /// The best split of each feature at the node last searched.
     proposals: Vec<Option<Proposal>>,
+    /// For `max_features`: the groups, of one feature each, in the order of their last draw.
+    drawn: Vec<usize>,
+    random: Random,
 }
 
 impl<'a> Finder<'a> {
@@ -41,6 +45,8 @@ impl<'a> Finder<'a> {
             targets: NodeTargets::default(),
             tallies,
             proposals: Vec::new(),
+            drawn: (0..data.groups.len()).collect(),
+            random: Random(rules.seed),
         }
     }
 
@@ -52,7 +58,10 @@ impl<'a> Finder<'a> {
         node: &Stats,
     ) -> Option<Choice> {
         let by_merit = self.rules.criterion == Criterion::GainRatio || self.rules.quinlan;
-        if let (&[a, b], false) = (&part.rows[range.clone()], by_merit || self.rules.min_leaf > 1.0)
+        let is_plain = self.rules.min_leaf <= 1.0
+            && self.rules.monotone.is_empty()
+            && self.rules.max_features.is_none();
+        if let (&[a, b], false) = (&part.rows[range.clone()], by_merit || !is_plain)
             && let Some(split) = self.between_two(a, b)
         {
             return (node.impurity >= self.rules.epsilon).then_some(Choice {
@@ -251,7 +260,28 @@ impl<'a> Finder<'a> {
         // Which way a node goes depends on its size alone, so threads cannot change a tie.
         let is_shared = rows.len() * proposals.len() >= LARGE_NODE_CELLS;
         let mut lead = Lead::none(!every, is_shared);
-        if !is_shared || self.tallies.len() == 1 {
+        if let Some(mut wanted) = rules.max_features {
+            proposals.fill(None);
+            // Features that do not vary here do not count, and the draw goes on until one offers a split.
+            let mut has_offer = false;
+            for place in 0..self.drawn.len() {
+                self.random.draw(&mut self.drawn, place);
+                let mut found = |feature: usize, proposal: Option<Proposal>| {
+                    (has_offer, proposals[feature]) = (has_offer || proposal.is_some(), proposal)
+                };
+                let varies = scan.unit(
+                    Unit::Group(&data.groups[self.drawn[place]]),
+                    rows,
+                    &mut self.tallies[0],
+                    &mut lead,
+                    &mut found,
+                );
+                wanted = wanted.saturating_sub(varies.into());
+                if wanted == 0 && has_offer {
+                    break;
+                }
+            }
+        } else if !is_shared || self.tallies.len() == 1 {
             for unit in units {
                 scan.unit(unit, rows, &mut self.tallies[0], &mut lead, &mut |feature, proposal| {
                     proposals[feature] = proposal

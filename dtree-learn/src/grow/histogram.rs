@@ -5,6 +5,25 @@ use super::bins::Group;
 use super::targets::NodeTargets;
 use dtree_data::Targets;
 
+/// Adds each row's pair to its bins.
+pub(super) fn count_pairs(
+    group: &Group,
+    mut rows: &[u32],
+    pairs: &[[i64; 2]],
+    bins: &mut [[i64; 2]],
+) {
+    let (codes, width) = (group.codes.as_slice(), group.members.len());
+    while let [row, later @ ..] = rows {
+        let ([hessian, gradient], mut at) = (pairs[*row as usize], *row as usize * width);
+        let end = at + width;
+        while at < end {
+            let bin = &mut bins[codes[at] as usize];
+            (*bin, at) = ([bin[0] + hessian, bin[1] + gradient], at + 1);
+        }
+        rows = later;
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Histogram {
     /// By bin, and then by channel. All zero between nodes.

@@ -27,6 +27,18 @@ pub(super) trait Measure: Copy + Sync {
     /// Whether only weighted rows use it, so that the code that skips others need not be compiled.
     const IS_FOR_WEIGHTS: bool = false;
 
+    /// The part of a side's weight that `min_leaf` counts.
+    #[inline(always)]
+    fn rows(self, weight: i64) -> i64 {
+        weight
+    }
+
+    /// What a side would predict, from its residuals or from the weight of one class.
+    #[inline(always)]
+    fn mean(self, sum: i64, weight: i64) -> f64 {
+        sum as f64 / weight as f64
+    }
+
     /// A class's part of a side's sum.
     #[inline(always)]
     fn term(self, _weight: i64) -> i64 {
@@ -165,6 +177,38 @@ impl Measure for SquaredError {
     }
 }
 
+/// Boosting's gain. A weight is a hessian, with a count of rows in its low bits.
+#[derive(Clone, Copy)]
+pub(super) struct Newton {
+    pub l2: f64,
+    pub count_mask: i64,
+}
+
+impl Measure for Newton {
+    const RESIDUALS: bool = true;
+
+    #[inline(always)]
+    fn rows(self, weight: i64) -> i64 {
+        weight & self.count_mask
+    }
+
+    #[inline(always)]
+    fn mean(self, sum: i64, weight: i64) -> f64 {
+        sum as f64 / (weight as f64 + self.l2)
+    }
+
+    fn score(self, sum: i64, weight: i64) -> f64 {
+        sum as f64 * self.mean(sum, weight)
+    }
+
+    #[inline(always)]
+    fn fraction(self, left_sum: i64, left: i64, right_sum: i64, right: i64) -> (f64, f64) {
+        let (left_sum, left, right_sum, right) =
+            (left_sum as f64, left as f64 + self.l2, right_sum as f64, right as f64 + self.l2);
+        (left_sum * left_sum * right + right_sum * right_sum * left, left * right)
+    }
+}
+
 /// For refitting a split: a row's residual is how much better off it is in one subtree than in the
 /// other. Either side may take either subtree.
 #[derive(Clone, Copy)]
@@ -172,6 +216,11 @@ pub(super) struct Preference;
 
 impl Measure for Preference {
     const RESIDUALS: bool = true;
+
+    /// Preferences say nothing of a monotone constraint, so every split counts as level.
+    fn mean(self, _sum: i64, _weight: i64) -> f64 {
+        0.0
+    }
 
     fn score(self, sum: i64, _weight: i64) -> f64 {
         sum.abs() as f64

@@ -8,7 +8,7 @@ use crate::threads::map_with;
 use dtree_data::Table;
 use dtree_model::Column;
 use dtree_model::Keys;
-use dtree_model::tree::{NodeId, Split, Stats, Test, Tree};
+use dtree_model::tree::{NodeId, Split, Test, Tree};
 
 /// A sample, or one subtree's share of it. A node is a range of every one of its slices.
 pub(crate) struct Part<'a> {
@@ -112,9 +112,9 @@ impl<'a> Partitioner<'a> {
 
     /// Hands over each leaf below `root` with those of the rows that reach it. A node at a time is
     /// several times faster than a row at a time, whose branches the processor cannot guess.
-    pub(crate) fn descend(
+    pub(crate) fn descend<T>(
         &mut self,
-        tree: &Tree<Stats>,
+        tree: &Tree<T>,
         root: NodeId,
         rows: &[u32],
         mut each: impl FnMut(NodeId, &[u32]),
@@ -123,6 +123,7 @@ impl<'a> Partitioner<'a> {
         let mut part = Part::of(&mut rows);
         while let Some((id, range)) = pending.pop() {
             match &tree[id].split {
+                _ if range.is_empty() => {}
                 Some(split) => pending
                     .extend(tree[id].children().zip(self.divide_rows(&mut part, range, split))),
                 None => each(id, &part.rows[range]),

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::bins::{self, Group};
+use super::bins::{self, Binning, Group};
 use super::impurity::{Entropy, Measure};
 use super::summary::scale_for;
 use super::{Part, radix};
@@ -45,12 +45,27 @@ pub(crate) struct Sample {
 }
 
 impl<'a> Prepared<'a> {
-    /// The prepared table, and the sample of all its rows.
-    pub(crate) fn new(table: &'a Table, threads: usize) -> (Self, Sample) {
+    /// The table prepared for exact splits, and the sample of all its rows.
+    pub(crate) fn exact(table: &'a Table, threads: usize) -> (Self, Sample) {
+        Self::new(table, Binning::Exact, threads)
+    }
+
+    /// The same with at most so many bins for each number. Features that are kept `apart` can be
+    /// counted one at a time.
+    pub(crate) fn binned(
+        table: &'a Table,
+        most: usize,
+        apart: bool,
+        threads: usize,
+    ) -> (Self, Sample) {
+        Self::new(table, Binning::Ranges { most, apart }, threads)
+    }
+
+    fn new(table: &'a Table, binning: Binning, threads: usize) -> (Self, Sample) {
         let rows = table.rows.len();
         let columns = &table.rows.columns;
         let threads = if rows * columns.len() < super::LARGE_NODE_CELLS { 1 } else { threads };
-        let (groups, sorted) = bins::group(table, threads);
+        let (groups, sorted) = bins::group(table, binning, threads);
         let classes = match &table.targets {
             Targets::Classes { classes, .. } => classes.as_slice(),
             Targets::Values(_) => &[],
@@ -63,8 +78,11 @@ impl<'a> Prepared<'a> {
         };
         let given = table.weights.as_deref().unwrap_or_default();
         let sum = if given.is_empty() { rows as f64 } else { given.iter().sum() };
+        // A bootstrap sample can weigh several times what the table does.
+        let room = if matches!(binning, Binning::Ranges { apart: true, .. }) { 8.0 } else { 1.0 };
+        let sum = room * sum;
         let whole = sum < f64::from(i32::MAX) && given.iter().all(|weight| weight.fract() == 0.0);
-        let unit = if whole { 1.0 } else { 1.0 / scale_for(sum, 52) };
+        let unit = if whole { 1.0 } else { 1.0 / scale_for(sum / room, 52) };
         let weights = given.iter().map(|weight| (weight / unit) as i64).collect();
         (
             Self {
@@ -116,6 +134,11 @@ impl<'a> Prepared<'a> {
 }
 
 impl Sample {
+    /// Rows of a table in which every feature has bins. A row may be there several times.
+    pub(crate) fn of(rows: Vec<u32>) -> Self {
+        Self { rows, sorted: Vec::new() }
+    }
+
     /// The rows that are marked, by row index.
     pub(crate) fn filter(&self, marked: &[bool]) -> Self {
         let rows: Vec<_> = self.rows.iter().copied().filter(|&row| marked[row as usize]).collect();
@@ -142,7 +165,12 @@ impl Sample {
 }
 
 /// The column's entries, by ascending value.
-fn entries(column: &Column, rows: usize, classes: &[u32], spare: &mut Vec<u64>) -> Vec<Entry> {
+pub(super) fn entries(
+    column: &Column,
+    rows: usize,
+    classes: &[u32],
+    spare: &mut Vec<u64>,
+) -> Vec<Entry> {
     let mut items = vec![0; rows];
     let (all, mut row) = (items.as_mut_slice(), 0);
     // Wide keys are sorted by the 32 bits in which they first differ, and then within each run.

@@ -1,6 +1,6 @@
 //! Scans a node's columns for each feature's best split.
 
-use super::bins::Group;
+use super::bins::{Group, Member};
 use super::histogram::Histogram;
 use super::impurity::Measure;
 use super::presort::{CLASSES, Entry};
@@ -77,6 +77,25 @@ impl Lead {
         Self { score: f64::NEG_INFINITY, feature: 0, decides, is_shared }
     }
 
+    /// No proposal yet, and none wanted that does not exceed this score.
+    pub(super) fn above(score: f64) -> Self {
+        Self { score, ..Self::none(true, false) }
+    }
+
+    /// A feature's proposal from a `scan`, which takes the score that is worth exceeding.
+    #[inline(always)]
+    pub(super) fn try_feature(
+        &mut self,
+        feature: usize,
+        node: &NodeTargets,
+        scan: impl FnOnce(f64) -> Option<Proposal>,
+    ) -> Option<Proposal> {
+        let floor = self.floor(feature, node.tolerance);
+        let proposal = if floor < node.perfect { scan(floor) } else { None };
+        self.note(feature, &proposal);
+        proposal
+    }
+
     fn floor(&self, feature: usize, tolerance: f64) -> f64 {
         match self.is_shared {
             // Threads meet the features in any order, so they keep well clear of every tie.
@@ -102,6 +121,7 @@ pub(super) enum Unit<'a> {
 }
 
 impl<M: Measure> Scan<'_, M> {
+    /// Hands over the proposal of each of a unit's features. Returns whether any of them varies here.
     pub(super) fn unit(
         &self,
         unit: Unit,
@@ -109,18 +129,17 @@ impl<M: Measure> Scan<'_, M> {
         tallies: &mut Tallies,
         lead: &mut Lead,
         found: &mut impl FnMut(usize, Option<Proposal>),
-    ) {
-        let Tallies { histogram, left, sides } = tallies;
-        let mut try_feature = |feature: usize, scan: &mut dyn FnMut(f64) -> Option<Proposal>| {
-            let floor = lead.floor(feature, self.node.tolerance);
-            let proposal = if floor < self.node.perfect { scan(floor) } else { None };
-            lead.note(feature, &proposal);
-            found(feature, proposal);
-        };
+    ) -> bool {
+        let (Tallies { histogram, left, sides }, mut varies) = (tallies, false);
         match unit {
             Unit::Sorted(feature, entries) => {
                 sides.resize(if M::RESIDUALS { 0 } else { CLASSES }, [0; 2]);
-                try_feature(feature, &mut |floor| self.sorted(feature, entries, sides, floor));
+                found(
+                    feature,
+                    lead.try_feature(feature, self.node, |floor| {
+                        self.sorted(feature, entries, sides, floor)
+                    }),
+                );
             }
             Unit::Group(group) => {
                 histogram.count(group, rows, self.data, self.node, M::RESIDUALS);
@@ -132,16 +151,60 @@ impl<M: Measure> Scan<'_, M> {
                         count += 1;
                     }
                     let filled;
-                    (filled, rest) = rest.split_at(count);
-                    try_feature(member.feature, &mut |floor| match member.is_category {
-                        _ if count < 2 => None,
-                        true => self.categories(member, cells, filled, left, floor),
-                        false => self.counted(member, cells, filled, left, floor),
-                    });
+                    ((filled, rest), varies) = (rest.split_at(count), varies || count > 1);
+                    found(
+                        member.feature,
+                        lead.try_feature(member.feature, self.node, |floor| {
+                            self.member(member, cells, filled, left, floor)
+                        }),
+                    );
                 }
                 histogram.clear();
             }
         }
+        varies
+    }
+
+    /// The proposal of a feature that has been counted, from the bins that hold anything.
+    #[inline(always)]
+    pub(super) fn member(
+        &self,
+        member: &Member,
+        cells: &[i64],
+        filled: &[usize],
+        left: &mut [i64],
+        floor: f64,
+    ) -> Option<Proposal> {
+        match member.is_category {
+            _ if filled.len() < 2 => None,
+            true => self.categories(member, cells, filled, left, floor),
+            false => self.counted(member, cells, filled, left, floor),
+        }
+    }
+
+    /// Whether both sides of a split have at least so many rows.
+    #[inline(always)]
+    pub(super) fn has_room(&self, left: i64, least: i64) -> bool {
+        self.measure.rows(left) >= least && self.measure.rows(self.node.weight - left) >= least
+    }
+
+    /// Whether a threshold keeps its feature's monotone constraint. `signal` gives the left side's
+    /// residuals or its weight of a class, given that class's channel, and the class.
+    #[inline(always)]
+    pub(super) fn is_in_order(
+        &self,
+        feature: usize,
+        left: i64,
+        signal: impl FnOnce(usize, usize) -> i64,
+    ) -> bool {
+        if self.rules.monotone.is_empty() {
+            return true;
+        }
+        let channel = if M::RESIDUALS { 1 } else { self.node.channels[self.rules.positive] };
+        let signal = signal(channel, self.rules.positive);
+        let rise = self.measure.mean(self.node.totals[channel] - signal, self.node.weight - left)
+            - self.measure.mean(signal, left);
+        rise * f64::from(self.rules.monotone[feature]) >= 0.0
     }
 
     /// Moves a bin to the `left` side, or with a `sign` of -1 back. Returns the score of that

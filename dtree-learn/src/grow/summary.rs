@@ -68,7 +68,7 @@ fn count(totals: &mut [f64], classes: &[u32], weights: &[f64], rows: &[u32]) -> 
 }
 
 /// A power of two that brings a positive `size` just below 2 to the power `bits`.
-pub(super) fn scale_for(size: f64, bits: i32) -> f64 {
+pub(crate) fn scale_for(size: f64, bits: i32) -> f64 {
     let exponent = (size.to_bits() >> 52) as i32 - 1022;
     f64::from_bits((((bits - exponent).clamp(-1000, 1000) + 1023) as u64) << 52)
 }

@@ -27,7 +27,8 @@ impl Best {
 }
 
 impl<M: Measure> Scan<'_, M> {
-    /// Runs the passes over `present` entries or bins, whose keys `key` gives.
+    /// Runs the passes over `present` entries or bins. `gap` gives the keys on either side of the
+    /// cut before one of them.
     #[inline]
     fn best_threshold(
         &self,
@@ -35,7 +36,7 @@ impl<M: Measure> Scan<'_, M> {
         has_missing: bool,
         floor: f64,
         mut pass: impl FnMut(bool, f64) -> Best,
-        key: impl Fn(usize) -> Key,
+        gap: impl Fn(usize) -> (Key, Key),
     ) -> Option<Proposal> {
         let mut best = pass(false, floor);
         let mut missing = has_missing.then_some(1);
@@ -50,14 +51,17 @@ impl<M: Measure> Scan<'_, M> {
             at if at == present => {
                 (Cut::Among { set: Vec::new(), missing: Some(0) }, self.node.weight - best.left)
             }
-            at => (Cut::Between { low: key(at - 1), high: key(at), missing }, best.left),
+            at => {
+                let (low, high) = gap(at);
+                (Cut::Between { low, high, missing }, best.left)
+            }
         };
         Some(Proposal { score: best.score, cut, left, choices: 0 })
     }
 
     #[inline(always)]
     fn admits(&self, left: i64) -> bool {
-        left >= self.min_numeric_side && self.node.weight - left >= self.min_numeric_side
+        self.has_room(left, self.min_numeric_side)
     }
 
     pub(super) fn sorted(
@@ -83,12 +87,13 @@ impl<M: Measure> Scan<'_, M> {
             } else {
                 (&[][..], entries.len().min(present + 1))
             };
-            self.walk(first, &entries[..walked], sides, bar)
+            self.walk(feature, first, &entries[..walked], sides, bar)
         };
         let key = |at: usize| {
             self.data.table.key((entries[at] & ROW_MASK) as u32, feature).unwrap_or_default()
         };
-        let mut proposal = self.best_threshold(present, has_missing, floor, pass, key)?;
+        let mut proposal =
+            self.best_threshold(present, has_missing, floor, pass, |at| (key(at - 1), key(at)))?;
         if self.rules.quinlan {
             proposal.choices = self.count_choices(&entries[..present]);
         }
@@ -96,7 +101,14 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     /// Moves the `first` entries left, and then tries the cut after each of `entries` but the last.
-    fn walk(&self, first: &[Entry], entries: &[Entry], sides: &mut [[i64; 2]], bar: f64) -> Best {
+    fn walk(
+        &self,
+        feature: usize,
+        first: &[Entry],
+        entries: &[Entry],
+        sides: &mut [[i64; 2]],
+        bar: f64,
+    ) -> Best {
         let (measure, node, total) = (self.measure, self.node, self.node.weight);
         let (weights, residuals) = (&*self.data.weights, &*node.residuals);
         let weighted = !weights.is_empty();
@@ -139,6 +151,10 @@ impl<M: Measure> Scan<'_, M> {
                 if above > best.bar * below
                     && (entry ^ entries[position]) >> RANK_SHIFT != 0
                     && self.admits(left)
+                    && (entries[position] >> RANK_SHIFT == MISSING_RANK
+                        || self.is_in_order(feature, left, |_, class| {
+                            if M::RESIDUALS { left_sum } else { sides[class][0] }
+                        }))
                 {
                     let score = above / below;
                     best = Best { bar: score + node.tolerance, score, position, left };
@@ -197,7 +213,11 @@ impl<M: Measure> Scan<'_, M> {
                 let (score, weight) = self.shift(left, cells, filled[position - 1], 1);
                 let admitted = self.admits(weight);
                 choices += (admitted && !missing_left && position < present) as usize;
-                if score > best.bar && admitted {
+                if score > best.bar
+                    && admitted
+                    && (position == present
+                        || self.is_in_order(member.feature, weight, |channel, _| left[channel]))
+                {
                     best = Best { bar: score + self.node.tolerance, score, position, left: weight };
                 }
                 position += 1;
@@ -205,7 +225,7 @@ impl<M: Measure> Scan<'_, M> {
             best
         };
         let proposal = self.best_threshold(present, has_missing, floor, pass, |at| {
-            member.keys[filled[at] - member.first]
+            member.gap(filled[at - 1], filled[at])
         })?;
         Some(Proposal { choices, ..proposal })
     }

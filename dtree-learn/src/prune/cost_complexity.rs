@@ -6,7 +6,7 @@
 
 use std::collections::BinaryHeap;
 
-use dtree_model::tree::{NodeId, Stats, Tree};
+use dtree_model::tree::{Condition, NodeId, Stats, Tree};
 
 /// Alphas this close are equal but for rounding.
 const SAME: f64 = 1.0 + 1e-10;
@@ -68,6 +68,66 @@ impl Collapses {
         sequence.push(step);
         sequence
     }
+}
+
+/// One step of weakest-link pruning, which makes a node a leaf.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WeakestLink {
+    /// The conditions on the way to the node, from the root down.
+    pub path: Vec<Condition>,
+    /// C(t): the node's impurity as a leaf, times its share of the rows.
+    pub as_leaf: f64,
+    /// C(Tₜ): the same, summed over the leaves that it still has.
+    pub as_subtree: f64,
+    /// How many those are.
+    pub leaves: usize,
+    /// g(t) = (C(t) − C(Tₜ)) / (leaves − 1), which is the alpha of this step.
+    pub alpha: f64,
+    /// The leaves of the whole tree afterwards.
+    pub leaves_left: usize,
+}
+
+/// Every step from the tree to its root, in order.
+pub(crate) fn weakest_links(tree: &Tree<Stats>) -> Vec<WeakestLink> {
+    let (collapses, total) = (Collapses::of(tree).0, tree[NodeId::ROOT].value.weight);
+    let cost = |id: NodeId| tree[id].value.risk() / total;
+    // By node: its parent, and the cost and the leaves of its subtree as pruned so far.
+    let (mut parents, mut subtrees) =
+        (vec![None; collapses.len()], vec![(0.0, 0); collapses.len()]);
+    for id in tree.ids().rev() {
+        tree[id].children().for_each(|child| parents[child.0] = Some(id));
+        let below = tree[id]
+            .children()
+            .map(|child| subtrees[child.0])
+            .reduce(|a, b| (a.0 + b.0, a.1 + b.1));
+        subtrees[id.0] = below.unwrap_or((cost(id), 1));
+    }
+    let goes_alone = |id: &NodeId| {
+        tree[*id].split.is_some()
+            && parents[id.0]
+                .is_none_or(|parent: NodeId| survives(collapses[parent.0], collapses[id.0]))
+    };
+    let mut links: Vec<_> = tree.ids().filter(goes_alone).collect();
+    links.sort_by(|a, b| collapses[a.0].total_cmp(&collapses[b.0]));
+    let step = |id: NodeId| {
+        let ((as_subtree, leaves), mut path) = (subtrees[id.0], Vec::new());
+        for at in std::iter::successors(Some(id), |at| parents[at.0]) {
+            subtrees[at.0] =
+                (subtrees[at.0].0 + cost(id) - as_subtree, subtrees[at.0].1 + 1 - leaves);
+            let split = parents[at.0].and_then(|parent| tree[parent].split.as_ref());
+            path.extend(split.map(|split| Condition::of(split, Some(at.0 - split.first_child.0))));
+        }
+        path.reverse();
+        WeakestLink {
+            path,
+            as_leaf: cost(id),
+            as_subtree,
+            leaves,
+            alpha: collapses[id.0],
+            leaves_left: subtrees[0].1,
+        }
+    };
+    links.into_iter().map(step).collect()
 }
 
 /// Whether a split that collapses at `collapse` is still there at `alpha`.

@@ -6,7 +6,7 @@ use crate::schema::{Key, Schema, distinct_keys};
 use crate::tree::{NodeId, Split, Test, Tree};
 
 /// Decisions, each after those that it leads to. Some may be unreachable.
-pub struct Graph {
+pub(crate) struct Graph {
     pub(super) decisions: Vec<Decision>,
     pub(super) root: usize,
 }
@@ -72,7 +72,7 @@ struct Builder {
 impl Graph {
     /// The graph of `predict`, and the key of each answer that it numbers.
     /// `weights` has the training rows of each node.
-    pub fn of_answers<T>(
+    pub(super) fn of_answers<T>(
         tree: &Tree<T>,
         schema: &Schema,
         weights: &[f64],

@@ -1,10 +1,12 @@
-//! From a tree to a plain [`Program`]. Every choice about generated code is made here, once, and
+//! From a model to a plain program. Every choice about generated code is made here, once, and
 //! a back end only prints the result.
 //!
 //! A tree first becomes a decision `graph`. That becomes nested `branches` or a `packed` table,
 //! and for batches a `kernel` with a `schedule`. `paths` holds what is known of each branch.
+//! An `ensemble` becomes flat arrays.
 
 mod branches;
+mod ensemble;
 mod graph;
 mod kernel;
 mod packed;
@@ -12,16 +14,18 @@ mod paths;
 mod schedule;
 
 pub use branches::{Comparison, Expression};
-pub use graph::{Graph, Set};
+pub use ensemble::Flat;
+use graph::Graph;
+pub use graph::Set;
 pub use kernel::{Encoding, Slot};
 pub use packed::Packed;
-pub use paths::{Paths, Shares};
+pub use paths::{Paths, Predictions, Shares};
 pub use schedule::{BatchPlan, MOST_KEY_BYTES};
 
-use dtree_runtime::shares::Threshold;
+use crate::estimator::Estimator;
 
 use crate::schema::{FieldType, Key, Schema};
-use crate::tree::{NodeId, Stats, Tree};
+use crate::tree::NodeId;
 use crate::{Error, Result, message};
 
 /// Larger trees take the table unless branches are asked for: they would slow the user's build.
@@ -31,6 +35,9 @@ const MOST_LEAVES_IN_BRANCHES: usize = 100_000;
 const MOST_LEAVES: usize = 500_000;
 /// A larger tree finds a row's branch by table, so that rustc does not get all its tests twice.
 const LEAVES_TO_REPEAT: usize = 256;
+
+/// rustc needs about a second and 50 MB for each megabyte of an ensemble's arrays.
+const MOST_ENSEMBLE_BYTES: usize = 64 << 20;
 
 crate::words! {
     /// The form of the generated `predict`.
@@ -42,32 +49,81 @@ crate::words! {
     }
 }
 
-/// The parts of a model that decide its code.
-#[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
-    pub schema: &'a Schema,
-    pub tree: &'a Tree,
-    pub stats: Option<&'a Tree<Stats>>,
-    pub threshold: Option<Threshold>,
+/// What generated code does.
+pub enum Lowered {
+    /// For a single tree.
+    Tree(Box<Program>),
+    /// For an ensemble, with its head.
+    Ensemble(Box<Flat>),
 }
 
-impl Subject<'_> {
-    fn weights(self) -> Vec<f64> {
-        if let Some(stats) = self.stats {
-            return stats.nodes.iter().map(|node| node.value.weight).collect();
+impl Lowered {
+    /// The bytes of constant data that `predict` reads as a table.
+    pub fn table_bytes(&self) -> usize {
+        match self {
+            Self::Tree(program) => program.table_bytes,
+            Self::Ensemble(flat) => flat.bytes(),
         }
-        // Without counts, every leaf is taken to be as likely.
-        let mut leaves = vec![0.0; self.tree.nodes.len()];
-        for id in self.tree.ids().rev() {
-            leaves[id.0] =
-                self.tree[id].children().map(|child| leaves[child.0]).sum::<f64>().max(1.0);
-        }
-        leaves
     }
 
-    pub(crate) fn answer_graph(self) -> (Graph, Vec<Key>) {
-        let answer = |id: NodeId| self.tree[id].value.answer(self.schema, self.threshold);
-        Graph::of_answers(self.tree, self.schema, &self.weights(), answer)
+    pub(crate) fn of(
+        estimator: &Estimator,
+        schema: &Schema,
+        asked: Option<Layout>,
+    ) -> Result<Self> {
+        let Some(ensemble) = &estimator.ensemble else {
+            return Ok(Self::Tree(Program::of(estimator, schema, asked)?.into()));
+        };
+        if asked == Some(Layout::Branches) {
+            return Err(Error::of(
+                "layout",
+                "`layout` must be \"table\" for an ensemble, whose trees are walked side by side; remove it",
+            ));
+        }
+        let flat = Flat::of(&estimator.trees, ensemble, schema);
+        let size = flat
+            .as_ref()
+            .map_or(String::new(), |flat| format!(" and takes {} MiB", flat.bytes() >> 20));
+        flat.filter(|flat| flat.bytes() <= MOST_ENSEMBLE_BYTES).map(|flat| Self::Ensemble(flat.into())).ok_or_else(|| {
+            let (trees, leaves, most) = (estimator.trees.len(), estimator.leaves(), MOST_ENSEMBLE_BYTES >> 20);
+            Error::limit(format!(
+                "the model has {trees} trees with {leaves} leaves{size}, over the limit of {most} MiB for generated code; \
+                 shrink it with `trees`, `max_leaves`, `min_leaf` or `max_bytes`, or load it at run time with dtree-learn"
+            ))
+        })
+    }
+}
+
+/// The training rows of each node of a single tree. Without counts, every leaf is taken to be as likely.
+fn weights(estimator: &Estimator) -> Vec<f64> {
+    if let Some(stats) = &estimator.stats {
+        return stats.nodes.iter().map(|node| node.value.weight).collect();
+    }
+    let (tree, mut leaves) = (&estimator.trees[0], vec![0.0; estimator.trees[0].nodes.len()]);
+    for id in tree.ids().rev() {
+        leaves[id.0] = tree[id].children().map(|child| leaves[child.0]).sum::<f64>().max(1.0);
+    }
+    leaves
+}
+
+/// The graph of a single tree's `predict`, and the keys of the answers that it numbers.
+pub(crate) fn answer_graph(estimator: &Estimator, schema: &Schema) -> (Graph, Vec<Key>) {
+    let (tree, threshold) = (&estimator.trees[0], estimator.threshold());
+    Graph::of_answers(tree, schema, &weights(estimator), |id: NodeId| {
+        tree[id].value.answer(schema, threshold)
+    })
+}
+
+/// The bytes of constant data that `predict` reads as a table.
+pub fn bytes(estimator: &Estimator, schema: &Schema) -> usize {
+    match &estimator.ensemble {
+        Some(ensemble) => {
+            Flat::of(&estimator.trees, ensemble, schema).map_or(usize::MAX, |flat| flat.bytes())
+        }
+        None => {
+            let (graph, answers) = answer_graph(estimator, schema);
+            table_bytes(&graph, &answers, schema)
+        }
     }
 }
 
@@ -101,17 +157,17 @@ pub struct Program {
     pub branch: Function,
     /// The tests that lead to each branch.
     pub paths: Paths,
-    /// The probabilities at each branch where rows end. A regression has none.
-    pub shares: Option<Shares>,
+    /// What each branch predicts.
+    pub predictions: Predictions,
     /// The bytes of constant data that `predict` reads as a table.
     pub table_bytes: usize,
 }
 
 impl Program {
-    pub(crate) fn of(subject: Subject, asked: Option<Layout>) -> Result<Self> {
-        let Subject { schema, tree, .. } = subject;
+    fn of(estimator: &Estimator, schema: &Schema, asked: Option<Layout>) -> Result<Self> {
+        let tree = &estimator.trees[0];
         let layout = layout(tree.leaves(), asked)?;
-        let (graph, answers) = subject.answer_graph();
+        let (graph, answers) = answer_graph(estimator, schema);
         let rival = match layout {
             Layout::Branches => branches::cost(&graph),
             Layout::Table => f64::INFINITY,
@@ -121,7 +177,7 @@ impl Program {
         for (index, branch) in outline.iter().enumerate().filter(|(_, branch)| branch.is_leaf) {
             ends[branch.node.0] = index;
         }
-        let to_branch = Graph::new(tree, schema, &subject.weights(), |node| ends[node.0]);
+        let to_branch = Graph::new(tree, schema, &weights(estimator), |node| ends[node.0]);
         let repeats = tree.leaves() <= LEAVES_TO_REPEAT;
         Ok(Self {
             predict: Function::of(&graph, schema, layout),
@@ -129,7 +185,7 @@ impl Program {
             batch: BatchPlan::of(&graph, schema, rival),
             branch: Function::of(&to_branch, schema, if repeats { layout } else { Layout::Table }),
             paths: Paths::of(schema, &outline),
-            shares: (!schema.classes.is_empty()).then(|| Shares::of(tree, &outline)),
+            predictions: Predictions::of(tree, &outline, schema.classes.len()),
             table_bytes: table_bytes(&graph, &answers, schema),
             answers,
         })
@@ -155,7 +211,7 @@ fn layout(leaves: usize, asked: Option<Layout>) -> Result<Layout> {
 }
 
 /// The bytes of a graph's table, and of the answers that it numbers.
-pub fn table_bytes(graph: &Graph, answers: &[Key], schema: &Schema) -> usize {
+fn table_bytes(graph: &Graph, answers: &[Key], schema: &Schema) -> usize {
     let answer_bytes = match (&schema.target.ty, schema.target.ty.categories()) {
         (FieldType::Number(ty), _) => ty.bytes(),
         (_, Some(257..)) => 2,

@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 use dtree_runtime::batch::{self, BLOCK, Job, Kernel, LANES, Word};
 
 use super::{Column, Keys, Model, Rows};
-use crate::lower::{BatchPlan, Encoding, MOST_KEY_BYTES, Subject};
+use crate::estimator::Ensemble;
+use crate::lower::{BatchPlan, Encoding, Flat, MOST_KEY_BYTES, answer_graph};
 use crate::schema::{Datum, FieldType, Key};
+use crate::tree::Prediction;
 
 /// The answers for some rows.
 #[derive(Clone, Debug)]
@@ -37,28 +39,42 @@ impl<'a> Answers<'a> {
     }
 }
 
-/// The kernel and its answers, made on first use. They follow from the tree, so all are equal.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Plan(OnceLock<Option<(BatchPlan, Vec<Key>)>>);
+#[derive(Clone, Debug)]
+enum Plan {
+    /// With the keys of the answers that it numbers.
+    Tree(BatchPlan, Vec<Key>),
+    Ensemble(Flat),
+}
 
-impl PartialEq for Plan {
+/// The plan, made on first use. It follows from the trees, so all are equal.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cache(OnceLock<Option<Plan>>);
+
+impl PartialEq for Cache {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
 impl Model {
-    /// The answer for each of some rows, which must have this model's schema.
-    pub fn predict_batch(&self, rows: &Rows) -> Answers<'_> {
-        let plan = self.plan.0.get_or_init(|| {
+    fn plan(&self) -> Option<&Plan> {
+        let make = || {
+            if let Some(ensemble) = &self.estimator.ensemble {
+                return Flat::of(self.trees(), ensemble, &self.schema).map(Plan::Ensemble);
+            }
             // Here any value can be missing, whatever the type of its field.
             let mut schema = self.schema.clone();
             schema.features.iter_mut().for_each(|field| field.optional = true);
-            let (graph, answers) = Subject { schema: &schema, ..self.subject() }.answer_graph();
-            Some((BatchPlan::of(&graph, &schema, f64::INFINITY)?, answers))
-        });
-        let mut keys = Vec::with_capacity(rows.len());
-        if let Some((plan, answers)) = plan {
+            let (graph, answers) = answer_graph(&self.estimator, &schema);
+            Some(Plan::Tree(BatchPlan::of(&graph, &schema, f64::INFINITY)?, answers))
+        };
+        self.plan.0.get_or_init(make).as_ref()
+    }
+
+    /// The answer for each of some rows, which must have this model's schema.
+    pub fn predict_batch(&self, rows: &Rows) -> Answers<'_> {
+        let (schema, mut keys) = (&self.schema, Vec::with_capacity(rows.len()));
+        if let Some(Plan::Tree(plan, answers)) = self.plan() {
             let mut job =
                 ColumnJob { kernel: &plan.kernel(), plan, answers, rows, keys: &mut keys };
             match plan.bits {
@@ -66,10 +82,60 @@ impl Model {
                 _ => batch::run::<u64, { MOST_KEY_BYTES / 8 }>(&mut job),
             };
         }
-        let answer =
-            |row| self.tree[self.route(rows, row)].value.answer(&self.schema, self.threshold);
+        if let Some(head) = self.estimator.head() {
+            let mut shares = vec![0.0; schema.classes.len()];
+            self.each_raw(rows, |raw| {
+                let amount = || Prediction::Amount(head.amount(raw[0])).answer(schema, None);
+                keys.push(if shares.is_empty() {
+                    amount()
+                } else {
+                    schema.classes[head.class(raw, &mut shares)]
+                });
+            });
+        }
+        let answer = |row| {
+            self.tree()[self.route(rows, row)].value.answer(schema, self.estimator.threshold())
+        };
         keys.extend((keys.len()..rows.len()).map(answer));
-        Answers { ty: &self.schema.target.ty, keys }
+        Answers { ty: &schema.target.ty, keys }
+    }
+
+    /// The probability of each of the schema's classes for such rows, one row after another.
+    pub fn predict_proba_batch(&self, rows: &Rows) -> Vec<f32> {
+        let (classes, mut shares) = (self.schema.classes.len(), Vec::new());
+        match self.estimator.head() {
+            Some(head) => self.each_raw(rows, |raw| {
+                shares
+                    .extend(Ensemble::prediction(&head, raw, classes).shares().map(|share| share.1))
+            }),
+            None => (0..rows.len())
+                .for_each(|row| shares.extend(self.shares(&self.tree()[self.route(rows, row)]))),
+        }
+        shares
+    }
+
+    /// Hands over the raw scores of each of some rows.
+    #[doc(hidden)]
+    pub fn each_raw(&self, rows: &Rows, mut take: impl FnMut(&[f64])) {
+        use dtree_runtime::ensemble::BLOCK;
+        let (Some(Plan::Ensemble(flat)), Some(head)) = (self.plan(), self.estimator.head()) else {
+            return (0..rows.len()).for_each(|row| {
+                take(
+                    &self
+                        .estimator
+                        .raw(self.schema.classes.len(), |feature| rows.key(row, feature)),
+                )
+            });
+        };
+        let (trees, used, width) = (flat.trees(), flat.used.len(), head.base.len());
+        let (mut ranks, mut scores) = (vec![[0; 2]; BLOCK * used], vec![0.0; BLOCK * width]);
+        for first in (0..rows.len()).step_by(BLOCK) {
+            for (row, ranks) in (first..rows.len()).zip(ranks.chunks_mut(used.max(1))) {
+                trees.rank(flat.used.iter().map(|&feature| rows.key(row, feature)), ranks);
+            }
+            trees.score_block(&head, ranks.as_flattened(), &mut scores);
+            scores.chunks(width).take(rows.len() - first).for_each(&mut take);
+        }
     }
 }
 

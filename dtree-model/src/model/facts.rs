@@ -22,13 +22,28 @@ pub struct Facts {
     pub alpha: f64,
     /// The budget for its table, if it had one.
     pub max_bytes: Option<usize>,
-    /// Its score.
+    /// Its score, by the `metric` that it was trained for.
     pub score: Score,
+    /// Every metric that applies, on the same rows, unless those are the training rows.
+    pub scores: Vec<(Metric, f64)>,
+    /// By feature: what an ensemble's splits gained. A single tree's counts show that.
+    #[doc(hidden)]
+    pub gains: Vec<f64>,
     /// The rows and columns that were left out, and why.
     pub notes: Vec<String>,
     /// The format options that the training file was read with, by name.
     #[doc(hidden)]
     pub reading: BTreeMap<String, SavedOption>,
+}
+
+impl Facts {
+    /// What is known of it on rows that it never saw.
+    #[doc(hidden)]
+    pub fn held_out_scores(&self) -> Vec<(Metric, f64)> {
+        let own = (self.score.scored_on != ScoredOn::Training)
+            .then_some((self.score.metric, self.score.value));
+        own.into_iter().chain(self.scores.iter().copied()).collect()
+    }
 }
 
 /// An option's value as a saved model holds it.
@@ -50,29 +65,6 @@ pub struct Score {
     pub value: f64,
     /// The rows.
     pub scored_on: ScoredOn,
-}
-
-impl Score {
-    /// Fails if the score is below `min_score`.
-    pub fn require(self, min_score: f64) -> crate::Result<()> {
-        let Self { metric, value, scored_on } = self;
-        if scored_on == ScoredOn::Training {
-            let why = "this model was only scored on its training rows; train it again with `min_score` or `validation`";
-            return Err(crate::Error::of("min_score", why));
-        }
-        if value >= min_score {
-            return Ok(());
-        }
-        // All the digits, where the rounded score would seem to pass.
-        let shown = Some(rounded(value))
-            .filter(|shown| shown.parse().is_ok_and(|shown: f64| shown < min_score));
-        let shown = shown.unwrap_or_else(|| value.to_string());
-        let why = crate::message!(
-            "the {metric} is {shown} on {scored_on}, below ",
-            min_score = min_score
-        );
-        Err(crate::Error::of_kind(crate::ErrorKind::Score, why).blame("min_score"))
-    }
 }
 
 impl fmt::Display for Score {

@@ -8,42 +8,37 @@ mod rows;
 
 pub use batch::Answers;
 pub use facts::{Facts, SavedOption, Score};
-pub use row::Row;
+pub use row::{Contributions, Row};
 pub use rows::{Column, Keys, Rows};
 
-use dtree_runtime::shares::Threshold;
-
 use crate::Result;
-use crate::lower::{self, Layout, Program, Subject};
+use crate::estimator::Estimator;
+use crate::lower::{self, Layout, Lowered};
 use crate::schema::{Datum, Schema};
 use crate::tree::{Node, NodeId, Prediction, Stats, Tree};
 
-/// A tree, with the names and types of what it takes and gives. It holds no training rows.
+/// A tree or an ensemble, with the names and types of what it takes and gives. It holds no
+/// training rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    pub(crate) schema: Schema,
-    pub(crate) tree: Tree,
-    /// The same tree with what training counted, if that is known.
-    pub(crate) stats: Option<Tree<Stats>>,
-    pub(crate) threshold: Option<Threshold>,
-    pub(crate) facts: Facts,
+    schema: Schema,
+    estimator: Estimator,
+    facts: Facts,
     /// By feature: whether any node tests it.
     tested: Vec<bool>,
-    plan: batch::Plan,
+    plan: batch::Cache,
 }
 
 impl Model {
     #[doc(hidden)]
-    pub fn new(
-        schema: Schema,
-        tree: Tree,
-        stats: Option<Tree<Stats>>,
-        threshold: Option<Threshold>,
-        facts: Facts,
-    ) -> Self {
+    pub fn new(schema: Schema, estimator: Estimator, facts: Facts) -> Self {
         let mut tested = vec![false; schema.features.len()];
-        tree.splits().for_each(|split| tested[split.feature] = true);
-        Self { schema, tree, stats, threshold, facts, tested, plan: batch::Plan::default() }
+        estimator
+            .trees
+            .iter()
+            .flat_map(Tree::splits)
+            .for_each(|split| tested[split.feature] = true);
+        Self { schema, estimator, facts, tested, plan: batch::Cache::default() }
     }
 
     /// The names and types of its features and target.
@@ -51,14 +46,29 @@ impl Model {
         &self.schema
     }
 
-    /// Its tree.
+    /// Its tree, or an ensemble's first.
     pub fn tree(&self) -> &Tree {
-        &self.tree
+        &self.estimator.trees[0]
     }
 
-    /// The training rows that reached a node of [`Self::tree`], if the model has counted them.
+    /// All its trees. An ensemble's nodes hold what they add to its raw scores.
+    pub fn trees(&self) -> &[Tree] {
+        &self.estimator.trees
+    }
+
+    /// Whether it adds up trees. If not, its one tree's nodes hold the answers.
+    pub fn is_ensemble(&self) -> bool {
+        self.estimator.ensemble.is_some()
+    }
+
+    #[doc(hidden)]
+    pub fn estimator(&self) -> &Estimator {
+        &self.estimator
+    }
+
+    /// The training rows that reached a node of a single tree, if the model has counted them.
     pub fn stats(&self, node: NodeId) -> Option<&Stats> {
-        Some(&self.stats.as_ref()?[node].value)
+        Some(&self.estimator.stats.as_ref()?[node].value)
     }
 
     /// How it was trained.
@@ -71,62 +81,87 @@ impl Model {
         self.tested[feature]
     }
 
-    /// The index of the class that two-class scores speak of.
+    /// The index of the class that two-class scores, the threshold and contributions speak of.
     pub fn positive(&self) -> Option<usize> {
-        None
+        self.estimator.positive
     }
 
-    /// What a node predicts.
+    /// The index of the class whose score `contributions` explains, unless that is the one answered.
+    pub fn explained_class(&self) -> Option<usize> {
+        match &self.estimator.ensemble {
+            Some(ensemble) => ensemble.cut.map(|cut| cut.0),
+            None => self.positive().filter(|_| self.schema.classes.len() == 2),
+        }
+    }
+
+    /// The probability from which it answers that class, unless it answers the likeliest.
+    pub fn threshold(&self) -> Option<f32> {
+        self.estimator.threshold
+    }
+
+    /// What a node of a single tree predicts.
     pub fn answer(&self, node: &Node) -> Datum<'_> {
         self.answer_of(&node.value)
     }
 
-    pub(crate) fn answer_of(&self, prediction: &Prediction) -> Datum<'_> {
-        self.schema.target.ty.datum(prediction.answer(&self.schema, self.threshold))
+    fn answer_of(&self, prediction: &Prediction) -> Datum<'_> {
+        self.schema.target.ty.datum(prediction.answer(&self.schema, self.estimator.threshold()))
     }
 
-    /// A node's probability for each of the schema's classes.
+    /// Such a node's probability for each of the schema's classes.
     pub fn shares(&self, node: &Node) -> Vec<f32> {
         node.value.all_shares(self.schema.classes.len())
     }
 
-    /// The node that answers for one of some rows, which must have this model's schema.
+    /// The node of a single tree that answers for one of some rows, which must have this model's
+    /// schema.
+    ///
+    /// # Panics
+    /// If it is an ensemble, where no one node answers. [`Self::predict_batch`] serves both kinds.
     #[inline]
     pub fn route(&self, rows: &Rows, row: usize) -> NodeId {
-        self.tree.route(|feature| rows.key(row, feature))
+        assert!(!self.is_ensemble(), "an ensemble's answers come from `predict_batch` or `row_in`");
+        self.tree().route(|feature| rows.key(row, feature))
     }
 
-    /// Each tested feature's index with its share of the impurity that the splits remove, largest first.
+    /// Each tested feature's index with its share of what the splits gain, largest first.
     pub fn importances(&self) -> Vec<(usize, f64)> {
-        let mut decreases = vec![0.0; self.tested.len()];
-        self.stats.iter().for_each(|tree| tree.add_decreases(&mut decreases));
-        let total = decreases.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        let shares = decreases.iter().map(|decrease| decrease / total).enumerate();
+        let mut gains = self.facts.gains.clone();
+        gains.resize(self.tested.len(), 0.0);
+        self.estimator.stats.iter().for_each(|tree| tree.add_decreases(&mut gains));
+        let total = gains.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let shares = gains.iter().map(|gain| gain / total).enumerate();
         let mut shares: Vec<_> = shares.filter(|share| self.tested[share.0]).collect();
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares
     }
 
-    /// The tests that a training row meets, on average; at most the depth.
+    /// The tests that a prediction makes, on average over the training rows, or over the leaves
+    /// where the model has not counted those.
     pub fn mean_tests(&self) -> f64 {
-        let depth = self.tree.depth() as f64;
-        self.stats.as_ref().map_or(depth, |tree| tree.mean_tests().min(depth))
+        let over_leaves = |tree: &Tree| {
+            let depths =
+                tree.depths().into_iter().zip(&tree.nodes).filter(|(_, node)| node.split.is_none());
+            depths.map(|(depth, _)| depth as f64).sum::<f64>() / tree.leaves() as f64
+        };
+        match &self.estimator.stats {
+            Some(tree) => tree.mean_tests().min(tree.depth() as f64),
+            None => self.trees().iter().map(over_leaves).sum(),
+        }
     }
 
     /// The bytes of constant data that `predict` reads with `layout = "table"`.
     pub fn table_bytes(&self) -> usize {
-        let (graph, answers) = self.subject().answer_graph();
-        lower::table_bytes(&graph, &answers, &self.schema)
-    }
-
-    fn subject(&self) -> Subject<'_> {
-        let Self { schema, tree, stats, threshold, .. } = self;
-        Subject { schema, tree, stats: stats.as_ref(), threshold: *threshold }
+        lower::bytes(&self.estimator, &self.schema)
     }
 
     /// The program that a back end prints.
     #[doc(hidden)]
-    pub fn lower(&self, layout: Option<Layout>) -> Result<Program> {
-        Program::of(self.subject(), layout.or(self.facts.max_bytes.map(|_| Layout::Table)))
+    pub fn lower(&self, layout: Option<Layout>) -> Result<Lowered> {
+        Lowered::of(
+            &self.estimator,
+            &self.schema,
+            layout.or(self.facts.max_bytes.map(|_| Layout::Table)),
+        )
     }
 }

@@ -3,7 +3,7 @@
 use super::Model;
 use crate::schema::{Datum, Field, FieldType, Key};
 use crate::text::{normalized, quoted, suggestion};
-use crate::tree::{Condition, NodeId, Split};
+use crate::tree::{Condition, NodeId, Prediction, Split};
 use crate::{Error, Result};
 
 /// One row that fits a model, ready to be asked about.
@@ -32,16 +32,20 @@ impl Model {
         Ok(self.row(row)?.predict_proba())
     }
 
-    /// The answer for a value of each feature, in the schema's order. It does not allocate.
+    /// The answer for a value of each feature, in the schema's order. A single tree looks only
+    /// at the values on the row's path.
     pub fn predict_values<'a>(&self, values: &[impl Into<Datum<'a>> + Copy]) -> Result<Datum<'_>> {
+        if self.is_ensemble() {
+            return Ok(self.row_of(values.iter().copied())?.predict());
+        }
         self.check_width(values.len())?;
-        let mut id = NodeId::ROOT;
-        while let Some(split) = &self.tree[id].split {
+        let (tree, mut id) = (self.tree(), NodeId::ROOT);
+        while let Some(split) = &tree[id].split {
             let key = key_of(&self.schema.features[split.feature], values[split.feature].into())?;
             let Some(branch) = split.branch(key) else { break };
             id = split.child(branch);
         }
-        Ok(self.answer(&self.tree[id]))
+        Ok(self.answer(&tree[id]))
     }
 
     /// Checks a row of values by name, as [`Self::predict`] takes it.
@@ -108,18 +112,40 @@ impl Model {
 }
 
 impl<'a> Row<'a> {
-    fn leaf(&self) -> NodeId {
-        self.model.tree.route(|feature| self.keys[feature])
+    fn prediction(&self) -> Prediction {
+        self.model.estimator.predict(self.model.schema.classes.len(), |feature| self.keys[feature])
     }
 
     /// The model's answer.
     pub fn predict(&self) -> Datum<'a> {
-        self.model.answer(&self.model.tree[self.leaf()])
+        match self.model.is_ensemble() {
+            true => self.model.answer_of(&self.prediction()),
+            false => self
+                .model
+                .answer(&self.model.tree()[self.model.tree().route(|feature| self.keys[feature])]),
+        }
     }
 
     /// The probability of each of the schema's classes.
     pub fn predict_proba(&self) -> Vec<f32> {
-        self.model.shares(&self.model.tree[self.leaf()])
+        self.prediction().all_shares(self.model.schema.classes.len())
+    }
+
+    /// The scores before the link: one for an amount or for two classes, and else one a class.
+    /// A single tree's are its amount or its probabilities.
+    pub fn predict_raw(&self) -> Vec<f64> {
+        self.model.estimator.raw(self.model.schema.classes.len(), |feature| self.keys[feature])
+    }
+
+    /// Each feature's part of the raw score. Among several, it is that of the class answered.
+    pub fn contributions(&self) -> Contributions {
+        let mut values = vec![0.0; self.keys.len()];
+        let base = self.model.estimator.contribute(
+            self.model.schema.classes.len(),
+            |feature| self.keys[feature],
+            &mut values,
+        );
+        Contributions { base, values }
     }
 
     /// The fields whose label training never saw. They count as missing.
@@ -127,14 +153,29 @@ impl<'a> Row<'a> {
         self.unseen.iter().map(|&feature| &self.model.schema.features[feature])
     }
 
-    /// The tests on the row's path, from the root down, as generated code words them.
+    /// The tests on the row's path, from the root down, as generated code words them. An
+    /// ensemble has no one path, and gives none.
     pub fn explain(&self) -> Vec<String> {
-        let (schema, tree) = (&self.model.schema, &self.model.tree);
+        let (schema, tree) = (&self.model.schema, self.model.tree());
         let splits =
             tree.path(|feature| self.keys[feature]).filter_map(|id| tree[id].split.as_ref());
-        let step = |split: &Split| Condition::of(split, split.branch(self.keys[split.feature]));
-        splits.map(|split| step(split).describe(schema)).collect()
+        let step = |split: &Split| match (&schema.features[split.feature], self.keys[split.feature])
+        {
+            // Only an `Option`'s conditions say where a missing value goes.
+            (field, None) if !field.optional => format!("{} is missing", field.name),
+            (_, key) => Condition::of(split, split.branch(key)).describe(schema),
+        };
+        splits.filter(|_| !self.model.is_ensemble()).map(step).collect()
     }
+}
+
+/// Each feature's part of one row's raw score. With the base, they add up to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contributions {
+    /// The score before any test.
+    pub base: f64,
+    /// Each feature's part, in the schema's order.
+    pub values: Vec<f64>,
 }
 
 #[inline]

@@ -20,6 +20,10 @@ crate::words! {
         MissingValues = "missing_values",
         /// The model gives one answer for every row.
         SingleLeaf = "single_leaf",
+        /// Shuffled folds part rows that are alike, which flatters the score.
+        AlikeRows = "alike_rows",
+        /// A constant answer would pass `min_score` and `max_score`.
+        WeakGate = "weak_gate",
     }
 }
 

@@ -20,11 +20,19 @@ pub(super) struct Document {
     pub metric: Option<String>,
     pub score: f64,
     pub scored_on: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<(String, f64)>,
     pub notes: Vec<String>,
     pub reading: BTreeMap<String, SavedOption>,
     pub features: Vec<SavedField>,
     pub target: SavedField,
     pub classes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ensemble: Option<SavedEnsemble>,
     pub nodes: Vec<SavedNode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checksum: Option<String>,
@@ -41,6 +49,21 @@ pub(super) struct SavedField {
     pub optional: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SavedEnsemble {
+    pub base: Vec<f64>,
+    pub sum: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub divisor_and_factor: Option<[f64; 2]>,
+    pub link: String,
+    pub gain: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut: Option<(usize, f64)>,
+    pub importances: Vec<f64>,
+    pub trees: Vec<usize>,
 }
 
 /// A feature's values are strings, since many JSON tools would round a 64-bit number.

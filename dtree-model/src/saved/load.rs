@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 
-use super::document::{Amount, Document, SavedField, SavedNode};
+use super::document::{Amount, Document, SavedEnsemble, SavedField, SavedNode};
 use super::{FORMAT, VERSION, checksum};
+use crate::estimator::{Ensemble, Estimator};
 use crate::schema::{Field, FieldType, Key, Number, Schema, names};
 use crate::text::printable;
 use crate::tree::{Node, NodeId, Outcome, Prediction, Split, Stats, Test, Tree};
@@ -90,7 +91,13 @@ fn model(document: Document) -> Checked<Model> {
         None => Metric::Accuracy,
     };
     let scored_on = Word::from_word(&document.scored_on).ok_or("scored_on")?;
+    let scores = document.scores.iter().map(|(word, value)| Some((Word::from_word(word)?, *value)));
+    let is_gain = |gain: &f64| (0.0..1e250).contains(gain);
+    let gains =
+        document.ensemble.as_ref().map_or(Vec::new(), |ensemble| ensemble.importances.clone());
     let facts = Facts {
+        scores: scores.collect::<Option<_>>().ok_or("scores")?,
+        gains: Some(gains).filter(|gains| gains.iter().all(is_gain)).ok_or("importances")?,
         rows: document.rows,
         recipe: printable(&document.recipe).into(),
         criterion: Word::from_word(&document.criterion).ok_or("criterion")?,
@@ -101,8 +108,59 @@ fn model(document: Document) -> Checked<Model> {
         reading: document.reading,
     };
     let features = schema.features.iter().map(|field| field.name.as_str()).zip(0..).collect();
-    let (tree, stats) = TreeReader { schema: &schema, features }.tree(document.nodes)?;
-    Ok(Model::new(schema, tree, stats, None, facts))
+    let ensemble =
+        document.ensemble.map(|saved| ensemble(saved, schema.classes.len())).transpose()?;
+    let (reader, mut nodes) = (
+        TreeReader { schema: &schema, features, ensemble: ensemble.as_ref() },
+        document.nodes.into_iter(),
+    );
+    let (mut trees, mut stats) = (Vec::new(), None);
+    for _ in 0..ensemble.as_ref().map_or(1, |ensemble| ensemble.scores.len()) {
+        let (tree, counted) = reader.tree(&mut nodes)?;
+        trees.push(tree);
+        stats = counted.filter(|_| ensemble.is_none());
+    }
+    let kind = |node: &Node| std::mem::discriminant(&node.value);
+    if nodes.next().is_some()
+        || trees.iter().flat_map(Tree::nodes).any(|node| kind(node) != kind(&trees[0].nodes[0]))
+    {
+        return Err("nodes");
+    }
+    // Version 1 had no `positive`.
+    let rarer =
+        || schema.usual_positive([0, 1].map(|class| trees[0][NodeId::ROOT].value.score(class)));
+    let positive = document.positive.or_else(rarer);
+    if positive.is_some_and(|class| class >= schema.classes.len()) {
+        return Err("positive");
+    }
+    if document.threshold.is_some_and(|from| {
+        positive.is_none() || schema.classes.len() < 2 || !(f32::MIN_POSITIVE..=1.0).contains(&from)
+    }) {
+        return Err("threshold");
+    }
+    let estimator = Estimator { trees, ensemble, stats, positive, threshold: document.threshold };
+    Ok(Model::new(schema, estimator, facts))
+}
+
+fn ensemble(saved: SavedEnsemble, classes: usize) -> Checked<Ensemble> {
+    let SavedEnsemble { base, divisor_and_factor, gain, cut, trees, .. } = saved;
+    let is_sound = match cut {
+        Some((class, _)) => classes == 2 && class < 2 && base.len() == 1,
+        None => base.len() == classes.max(1),
+    };
+    let is_sound = is_sound && !trees.is_empty() && trees.iter().all(|&score| score < base.len());
+    let is_finite = divisor_and_factor.is_none_or(|[divisor, _]| divisor >= 1.0)
+        && ["f32", "f64"].contains(&saved.sum.as_str());
+    let link = Word::from_word(&saved.link).filter(|_| is_sound && is_finite).ok_or("ensemble")?;
+    Ok(Ensemble {
+        scores: trees,
+        base,
+        is_narrow: saved.sum == "f32",
+        divisor_and_factor,
+        link,
+        gain,
+        cut,
+    })
 }
 
 fn is_ascending<T: Ord>(items: &[T]) -> bool {
@@ -135,8 +193,9 @@ fn schema(features: Vec<SavedField>, target: SavedField, classes: &[String]) -> 
     let differ = |text: fn(&Field) -> &String| {
         features.iter().chain([&target]).map(text).collect::<HashSet<_>>().len() > features.len()
     };
-    let is_sound =
-        !features.is_empty() && differ(|field| &field.name) && differ(|field| &field.column);
+    let is_sound = (1..=limits::COLUMNS).contains(&features.len())
+        && differ(|field| &field.name)
+        && differ(|field| &field.column);
     is_sound.then_some(Schema { features, target, classes }).ok_or("features")
 }
 
@@ -147,13 +206,17 @@ fn weight(Amount(weight): Amount) -> Option<f64> {
 struct TreeReader<'a> {
     schema: &'a Schema,
     features: HashMap<&'a str, usize>,
+    ensemble: Option<&'a Ensemble>,
 }
 
 impl TreeReader<'_> {
-    fn tree(&self, nodes: Vec<SavedNode>) -> Checked<(Tree, Option<Tree<Stats>>)> {
+    fn tree(
+        &self,
+        nodes: &mut impl Iterator<Item = SavedNode>,
+    ) -> Checked<(Tree, Option<Tree<Stats>>)> {
         let (mut tree, mut pending) = (Tree::leaf(Default::default()), vec![NodeId::ROOT]);
-        for saved in nodes {
-            let id = pending.pop().ok_or("nodes")?;
+        while let Some(id) = pending.pop() {
+            let saved = nodes.next().ok_or("nodes")?;
             let split = saved
                 .feature
                 .as_ref()
@@ -166,7 +229,7 @@ impl TreeReader<'_> {
             tree.nodes.extend(node.children().map(|_| Node::default()));
             tree[id] = node;
         }
-        if !pending.is_empty() || tree.depth() > limits::DEPTH {
+        if tree.depth() > limits::DEPTH {
             return Err("nodes");
         }
         let tree = tree.tidy();
@@ -210,12 +273,21 @@ impl TreeReader<'_> {
     fn prediction(&self, saved: SavedNode, stats: &Option<Stats>) -> Checked<Prediction> {
         let is_share = |share: &(u32, f32)| (0.0..=1.0).contains(&share.1);
         match (saved.shares, saved.value) {
+            (None, None) if self.ensemble.is_some() => Err("value"),
             (None, None) => stats.as_ref().map(Prediction::of).ok_or("impurity"),
-            (Some(shares), None) if self.is_by_class(&shares) && shares.iter().all(is_share) => {
+            (Some(shares), None)
+                if self.is_by_class(&shares)
+                    && self.ensemble.map_or(shares.iter().all(is_share), |ensemble| {
+                        ensemble.cut.is_none() && shares.iter().all(|share| share.1.is_finite())
+                    }) =>
+            {
                 Ok(Prediction::Shares(shares))
             }
             (Some(_), _) => Err("shares"),
-            (_, Some(value)) if self.schema.classes.is_empty() && self.is_amount(&value) => {
+            (_, Some(value))
+                if self.ensemble.is_some()
+                    || self.schema.classes.is_empty() && self.is_amount(&value) =>
+            {
                 Ok(Prediction::Amount(value))
             }
             _ => Err("value"),
@@ -231,7 +303,9 @@ impl TreeReader<'_> {
                 keys(set, ty).filter(|set| !is_number || set.is_empty()).ok_or("among")?,
             ),
             (_, Some(value), _) if is_number => Test::AtMost(ty.parse(value).ok_or("at_most")?),
-            (.., Some(set)) if !is_number => Test::Each(keys(set, ty).ok_or("each")?),
+            (.., Some(set)) if !is_number && self.ensemble.is_none() => {
+                Test::Each(keys(set, ty).ok_or("each")?)
+            }
             _ => return Err("feature"),
         };
         let last_branch = if let Test::Each(set) = &test { set.len() } else { 1 };

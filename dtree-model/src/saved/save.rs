@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::document::{Amount, Document, SavedField, SavedNode};
+use super::document::{Amount, Document, SavedEnsemble, SavedField, SavedNode};
 use super::layout::{Lines, written};
 use super::{FORMAT, VERSION, checksum};
 use crate::schema::{Field, FieldType, Key, Schema};
@@ -18,7 +18,17 @@ impl Model {
 
     /// The text that [`Self::save`] writes.
     pub fn to_json(&self) -> String {
-        let (schema, facts) = (&self.schema, &self.facts);
+        let (schema, estimator, facts) = (self.schema(), self.estimator(), self.facts());
+        let ensemble = estimator.ensemble.as_ref().map(|ensemble| SavedEnsemble {
+            base: ensemble.base.clone(),
+            sum: if ensemble.is_narrow { "f32" } else { "f64" }.into(),
+            divisor_and_factor: ensemble.divisor_and_factor,
+            link: ensemble.link.word().into(),
+            gain: ensemble.gain,
+            cut: ensemble.cut,
+            importances: facts.gains.clone(),
+            trees: ensemble.scores.clone(),
+        });
         let mut document = Document {
             format: FORMAT.into(),
             version: VERSION,
@@ -30,12 +40,24 @@ impl Model {
             metric: Some(facts.score.metric.word().into()),
             score: facts.score.value,
             scored_on: facts.score.scored_on.word().into(),
+            scores: facts
+                .scores
+                .iter()
+                .map(|(metric, value)| (metric.word().into(), *value))
+                .collect(),
             notes: facts.notes.clone(),
             reading: facts.reading.clone(),
             features: schema.features.iter().map(field).collect(),
             target: field(&schema.target),
             classes: values(&schema.target.ty, &schema.classes),
-            nodes: nodes(&self.tree, self.stats.as_ref(), schema),
+            positive: estimator.positive,
+            threshold: estimator.threshold,
+            ensemble,
+            nodes: estimator
+                .trees
+                .iter()
+                .flat_map(|tree| nodes(tree, estimator.stats.as_ref(), schema))
+                .collect(),
             checksum: None,
         };
         document.checksum = Some(checksum::of(&document));

@@ -165,6 +165,15 @@ impl Schema {
         self.features.get(index).unwrap_or(&self.target)
     }
 
+    /// Of two classes with these weights: the one that is `true` or 1, or else the rarer.
+    pub fn usual_positive(&self, weights: [f64; 2]) -> Option<usize> {
+        let is_true = |&class: &usize| {
+            ["true", "1", "1.0"].contains(&self.class(class).to_string().to_lowercase().as_str())
+        };
+        (self.classes.len() == 2)
+            .then(|| (0..2).find(is_true).unwrap_or(usize::from(weights[1] <= weights[0])))
+    }
+
     /// The target's value for the class with this index.
     pub fn class(&self, class: usize) -> Datum<'_> {
         self.target.ty.datum(self.classes[class])

@@ -3,7 +3,7 @@
 use dtree_runtime::shares::{Threshold, choose};
 
 use super::{Outcome, Stats};
-use crate::schema::{FieldType, Key, Number, Schema};
+use crate::schema::{FieldType, Key, Number, NumberType, Schema};
 
 /// What a node says of the rows that end there.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,7 +74,13 @@ impl Prediction {
     pub fn answer(&self, schema: &Schema, threshold: Option<Threshold>) -> Key {
         match (self, &schema.target.ty) {
             (Self::Amount(amount), FieldType::Number(ty)) => {
-                ty.key(Number::F64(*amount)).unwrap_or_default()
+                // As a cast does, this takes an `f32` past its range to an infinity.
+                let amount = if *ty == NumberType::F32 {
+                    Number::F32(*amount as f32)
+                } else {
+                    Number::F64(*amount)
+                };
+                ty.key(amount).unwrap_or_default()
             }
             _ => schema.classes[self.class(threshold)],
         }

@@ -1,6 +1,8 @@
 //! What training counted at each node.
 
-use super::{NodeId, Tree};
+use dtree_runtime::shares::Threshold;
+
+use super::{NodeId, Prediction, Tree};
 
 crate::words! {
     /// What a split should improve.
@@ -61,6 +63,24 @@ impl Stats {
     /// The weight of the rows outside the majority, or their squared error.
     pub fn loss(&self) -> f64 {
         self.majority().map_or(self.risk(), |(_, right)| self.weight - right)
+    }
+
+    /// The same if they get another prediction.
+    pub fn loss_of(&self, prediction: &Prediction, threshold: Option<Threshold>) -> f64 {
+        match &self.outcome {
+            Outcome::Mean(mean) => {
+                self.risk()
+                    + self.weight * (mean - prediction.score(0)) * (mean - prediction.score(0))
+            }
+            Outcome::Classes(classes) => {
+                let answer = prediction.class(threshold);
+                self.weight
+                    - classes
+                        .iter()
+                        .find(|class| class.0 as usize == answer)
+                        .map_or(0.0, |class| class.1)
+            }
+        }
     }
 
     /// The impurity times the weight: the cost that `alpha` trades against leaves.

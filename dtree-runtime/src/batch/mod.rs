@@ -15,7 +15,7 @@ mod portable;
 use core::ops::BitAnd;
 
 /// Whether the processor predicts branches, and pays dearly for a miss.
-const SPECULATES: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+pub(crate) const SPECULATES: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 /// Rows turned into keys at once.
 pub const BLOCK: usize = 64;
 /// Rows in a vector.
@@ -116,7 +116,7 @@ key!(u64, u32, bit64, |_keys| None);
 /// Calls `predict` for each row.
 #[inline]
 pub fn each<F, O>(rows: &[F], answers: &mut [O], predict: impl Fn(&F) -> O) {
-    assert!(rows.len() == answers.len(), "predict_batch needs one answer for each row");
+    assert!(rows.len() == answers.len(), "a batch needs one answer for each row");
     for (row, answer) in rows.iter().zip(answers) {
         *answer = predict(row);
     }

@@ -7,24 +7,38 @@ include!(concat!(env!("OUT_DIR"), "/class_table.rs"));
 include!(concat!(env!("OUT_DIR"), "/amount_branches.rs"));
 include!(concat!(env!("OUT_DIR"), "/amount_table.rs"));
 
-type Row = (i16, f32, f64, Option<f32>, u64, bool, i32, f32);
+include!(concat!(env!("OUT_DIR"), "/class_forest.rs"));
+include!(concat!(env!("OUT_DIR"), "/class_boost.rs"));
+include!(concat!(env!("OUT_DIR"), "/amount_forest.rs"));
+include!(concat!(env!("OUT_DIR"), "/amount_boost.rs"));
+
+mod digest;
+
+type Row = (i16, f32, f64, Option<f32>, u64, bool, [u32; 2]);
 static ROWS: &[Row] = include!(concat!(env!("OUT_DIR"), "/rows.rs"));
 
 #[unsafe(no_mangle)]
 #[inline(never)]
 extern "C" fn differences() -> usize {
-    let differs = |&&(a, b, c, d, e, f, class, amount): &&Row| {
+    let differs = |&&(a, b, c, d, e, f, expected): &&Row| {
         macro_rules! call {
             ($module:ident::$function:ident) => {
                 $module::$function(&$module::Features { a, b, c, d, e, f })
             };
         }
-        let shares = [call!(class_branches::predict_proba), call!(class_table::predict_proba)];
-        call!(class_branches::predict) != class
-            || call!(class_table::predict) != class
-            || call!(amount_branches::predict).to_bits() != amount.to_bits()
-            || call!(amount_table::predict).to_bits() != amount.to_bits()
-            || shares[0].map(f32::to_bits) != shares[1].map(f32::to_bits)
+        macro_rules! digest {
+            ($($classes:ident),*; $($amounts:ident),*) => {{
+                let digest = 0;
+                $(let digest = digest::add(digest, call!($classes::predict) as u32, &call!($classes::predict_proba));)*
+                $(let digest = digest::add(digest, call!($amounts::predict).to_bits(), &[]);)*
+                digest
+            }};
+        }
+        // Only ensembles may link floating-point routines, so they get an image of their own.
+        if cfg!(feature = "ensembles") {
+            return digest!(class_forest, class_boost; amount_forest, amount_boost) != expected[1];
+        }
+        [digest!(class_branches; amount_branches), digest!(class_table; amount_table)] != [expected[0]; 2]
     };
     core::hint::black_box(ROWS).iter().filter(differs).count()
 }

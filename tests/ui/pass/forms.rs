@@ -21,7 +21,7 @@ dtree::dtree!(file = "unlabelled.csv", allow = ["unlabelled_rows"], types = i16)
 
 macro_rules! forwarded {
     ($name:ident, $file:expr, $depth:literal, $ty:ty, $vis:vis) => {
-        dtree::dtree!(name = $name, file = $file, max_depth = $depth, types = $ty, vis = $vis);
+        dtree::dtree!(name = $name, file = $file, max_depth = $depth, smoothing = 0, types = $ty, vis = $vis);
     };
 }
 forwarded!(shallow, "iris.csv", 1, f64, pub(crate));

@@ -1,6 +1,7 @@
 //! Pictures that need no other program. All text goes through [`Canvas::text`], which escapes it.
 
-pub(crate) mod plot;
+mod chart;
+pub(crate) mod plots;
 pub(crate) mod tree;
 
 use std::fmt::Display;

@@ -1,8 +1,8 @@
 //! The tree, from left to right. Each end has a row and each depth a column as wide as its text,
 //! so nothing overlaps, and a large tree grows down the page, the way that people scroll.
 
-use dtree_learn::Model;
 use dtree_learn::tree::{Branch, NodeId};
+use dtree_model::Model;
 use dtree_model::text::{counted, printable};
 
 use super::{Canvas, width, wrapped};
@@ -76,7 +76,7 @@ pub(crate) fn draw(model: &Model, depth: usize) -> String {
             item.label.iter().map(|line| width(line, 12.0) + 2.0 * PADDING).fold(*label, f64::max);
         *body = body.max(width(&item.title, 13.5).max(width(&item.detail, 11.0)) + 2.0 * PADDING);
     }
-    let mut right = MARGIN - STEM - 2.0 * PADDING;
+    let mut right = MARGIN - STEM;
     let place = |[label, body]: &[f64; 2]| {
         right += STEM + label + body;
         right - body

@@ -1,0 +1,158 @@
+//! The functions of a forest or a boosted model: calls of the runtime, and the arrays that it walks.
+
+use dtree_model::Model;
+use dtree_model::lower::Flat;
+use dtree_model::schema::{FieldType, NumberType};
+use dtree_runtime::ensemble::{Head, Trees, Values};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::literals::{self, float, ident, number};
+use super::names::Names;
+use super::{signatures, table};
+
+pub(super) fn functions(names: &Names, model: &Model, head: &Head, flat: &Flat) -> TokenStream {
+    let (output, classes) = (names.type_of(names.target()), number(names.schema.classes.len()));
+    let (fields, width) = (number(names.target()), number(head.base.len()));
+    let answer = match &names.schema.target.ty {
+        _ if !names.schema.classes.is_empty() => {
+            quote!(rt::table::element(&CLASSES, Model::HEAD.class(raw, &mut [0.0; #classes])))
+        }
+        FieldType::Number(NumberType::F32) => quote!(Model::HEAD.narrow_amount(raw[0])),
+        _ => quote!(Model::HEAD.amount(raw[0])),
+    };
+    let batch = signatures::predict_batch(names, quote!(Model::each(rows, answers, answer);));
+    let probabilities = (!names.schema.classes.is_empty()).then(|| predict_proba(names, &width));
+    let used = flat.used.iter().map(number);
+    let contributions = signatures::contributions(
+        names,
+        model,
+        quote!(Model::contributions::<#fields, #classes>(features, &[#(#used),*], FIELDS)),
+    );
+    let (raw, ensemble) = (predict_raw(head), implementation(names, head, flat));
+    quote! {
+        /// The model's answer for one row.
+        #[must_use]
+        #[inline]
+        pub fn predict(features: &Features) -> #output { answer(&Model::raw(features)) }
+        #batch
+        #probabilities
+        #raw
+        #contributions
+
+        #[inline]
+        fn answer(raw: &[f64; #width]) -> #output { #answer }
+        #ensemble
+    }
+}
+
+fn predict_proba(names: &Names, width: &TokenStream) -> TokenStream {
+    let count = number(names.schema.classes.len());
+    let batch =
+        signatures::predict_proba_batch(names, quote!(Model::each(rows, answers, probabilities);));
+    quote! {
+        /// The probability of each of the [`CLASSES`] for one row.
+        #[must_use]
+        #[inline]
+        pub fn predict_proba(features: &Features) -> [f32; #count] { probabilities(&Model::raw(features)) }
+        #batch
+
+        #[inline]
+        fn probabilities(raw: &[f64; #width]) -> [f32; #count] {
+            let mut shares = [0.0; #count];
+            Model::HEAD.probabilities(raw, &mut shares);
+            shares
+        }
+    }
+}
+
+fn predict_raw(head: &Head) -> TokenStream {
+    let width = number(head.base.len());
+    let (output, index) = if head.base.len() == 1 {
+        (quote!(f64), quote!([0]))
+    } else {
+        (quote!([f64; #width]), quote!())
+    };
+    quote! {
+        /// The sum of the trees, before the link makes it an answer.
+        #[must_use]
+        #[inline]
+        pub fn predict_raw(features: &Features) -> #output { Model::raw(features) #index }
+    }
+}
+
+fn implementation(names: &Names, head: &Head, flat: &Flat) -> TokenStream {
+    let (used, width) = (number(flat.used.len()), number(head.base.len()));
+    let key = |&feature: &usize| {
+        let name = names.field(feature);
+        table::key(&names.schema.features[feature], &quote!(row.#name))
+    };
+    let (keys, row) =
+        (flat.used.iter().map(key), ident(if flat.used.is_empty() { "_row" } else { "row" }));
+    let (head, trees) = (head_literal(head), trees_literal(names, &flat.trees()));
+    quote! {
+        impl rt::ensemble::Ensemble<#used, #width> for Model {
+            type Row = Features;
+
+            const HEAD: rt::ensemble::Head<'static> = #head;
+
+            #[inline]
+            fn keys(#row: &Features) -> [::core::option::Option<u64>; #used] { [#(#keys),*] }
+
+            #[inline]
+            fn trees() -> &'static rt::ensemble::Trees<'static> {
+                static TREES: rt::ensemble::Trees<'static> = #trees;
+                &TREES
+            }
+        }
+    }
+}
+
+fn head_literal(head: &Head) -> TokenStream {
+    let (base, is_narrow, gain) =
+        (head.base.iter().copied().map(float), head.is_narrow, float(head.gain));
+    let divisor_and_factor = literals::option(
+        head.divisor_and_factor
+            .map(|pair| pair.map(float))
+            .map(|[divisor, factor]| quote!([#divisor, #factor])),
+    );
+    let cut = literals::option(
+        head.cut
+            .map(|(class, cut)| [number(class), float(cut)])
+            .map(|[class, cut]| quote!((#class, #cut))),
+    );
+    let (link, threshold) =
+        (ident(&format!("{:?}", head.link)), literals::threshold(head.threshold));
+    quote! {
+        rt::ensemble::Head {
+            base: &[#(#base),*],
+            is_narrow: #is_narrow,
+            divisor_and_factor: #divisor_and_factor,
+            link: rt::ensemble::Link::#link,
+            gain: #gain,
+            cut: #cut,
+            threshold: #threshold,
+        }
+    }
+}
+
+fn trees_literal(names: &Names, trees: &Trees) -> TokenStream {
+    let [features, thresholds, roots, nodes, sets] =
+        [trees.features, trees.thresholds, trees.roots, trees.nodes, trees.sets]
+            .map(|bytes| names.bytes(bytes));
+    let (kind, values) = match &trees.values {
+        Values::Narrow(bytes) => (quote!(Narrow), names.bytes(bytes)),
+        Values::Wide(bytes) => (quote!(Wide), names.bytes(bytes)),
+        Values::Shares(shares) => (quote!(Shares), names.shares(shares)),
+    };
+    quote! {
+        rt::ensemble::Trees {
+            features: #features,
+            thresholds: #thresholds,
+            roots: #roots,
+            nodes: #nodes,
+            sets: #sets,
+            values: rt::ensemble::Values::#kind(#values),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Gradient boosting with second-order steps, and the choice of when to stop.
+//!
+//! Some folds are boosted side by side until their held-out rows gain no more. The model is then
+//! boosted on every row for that many rounds. A large table needs only one fold, and loses so
+//! little by it that the fold's own model is kept.
+
+use dtree_model::estimator::Estimator;
+use dtree_model::{Metric, ScoredOn};
+
+use super::booster::Booster;
+use super::recipe::Recipe;
+use super::sampling::Sampler;
+use super::{Grown, LearningCurve, is_milestone};
+use crate::fit::Fitter;
+use crate::folds;
+use crate::grow::Sample;
+use crate::score::Outcomes;
+use crate::threads::map_with;
+
+/// So many held-out rows say when to stop.
+const ROWS_TO_STOP_BY: usize = 1_000;
+const MOST_FOLDS: usize = 5;
+/// From this many rows on, those held out are not learned from afterwards.
+const ROWS_TO_SPARE: usize = 100_000;
+/// Boosting stops after rounds whose learning rates add up to this have gained too little.
+const PATIENCE: f64 = 2.0;
+/// The least gain that counts, as a share of the loss before any tree.
+const LEAST_GAIN: f64 = 1e-4;
+
+/// Where the folds stopped.
+struct Stop<'a> {
+    rounds: usize,
+    /// The loss after each round.
+    losses: Vec<f64>,
+    outcomes: Option<Outcomes<'a>>,
+}
+
+pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -> Grown<'a> {
+    let (Fitter { data, goal, .. }, table) = (fitter, fitter.data.table);
+    let sampler = recipe.subsample.map(|_| Sampler::new(data, sample));
+    let booster =
+        |fitter, rows, held_out| Booster::new(fitter, recipe, sampler.as_ref(), rows, held_out);
+    let mut trials = Vec::new();
+    if let Some(validation) = fitter.validation.filter(|_| recipe.stops_early) {
+        trials.push(booster(
+            fitter,
+            sample.rows.clone(),
+            Some((validation, validation.all_rows())),
+        ));
+    } else if recipe.stops_early {
+        let mut folds = fitter.folding.split(data, sample);
+        folds.truncate(folds::enough(&folds, ROWS_TO_STOP_BY).min(MOST_FOLDS));
+        let each = if folds.len() == 1 { fitter } else { fitter.alone() };
+        trials.extend(folds.into_iter().map(|fold| {
+            booster(each, fold.training(data, sample).rows, Some((table, fold.held_out)))
+        }));
+    }
+    let metric = goal.given_metric.unwrap_or(if table.schema.classes.is_empty() {
+        Metric::Rmse
+    } else {
+        Metric::LogLoss
+    });
+    let mut curve = LearningCurve { metric, training: Vec::new(), held_out: Vec::new(), chosen: 0 };
+    let stop = (!trials.is_empty()).then(|| race(fitter, &mut trials, recipe, &mut curve));
+    let rounds = stop.as_ref().map_or(recipe.trees, |stop| stop.rounds);
+    let is_final =
+        fitter.validation.is_some() || sample.rows.len() >= ROWS_TO_SPARE && table.times.is_none();
+    let mut model = trials
+        .into_iter()
+        .next()
+        .filter(|_| is_final)
+        .unwrap_or_else(|| booster(fitter, sample.rows.clone(), None));
+    fitter.threads.plan(rounds);
+    for round in 1 + model.trees.len() / model.ensemble.base.len()..=rounds {
+        model.round();
+        fitter.threads.advance(1);
+        if stop.is_none() && fitter.wants_curve && (is_milestone(round) || round == rounds) {
+            curve.training.push((round, training_score(fitter, &model, metric)));
+        }
+    }
+    let (count, mut gains) =
+        (rounds * model.ensemble.base.len(), vec![0.0; table.schema.features.len()]);
+    model.ensemble.scores.truncate(count);
+    model.trees.truncate(count);
+    model.trees.iter().flat_map(|tree| &tree.1).for_each(|&(feature, gain)| gains[feature] += gain);
+    let trees = model.trees.into_iter().map(|tree| tree.0).collect();
+    let estimator = Estimator {
+        trees,
+        ensemble: Some(model.ensemble),
+        stats: None,
+        positive: goal.positive,
+        threshold: goal.fixed_threshold(),
+    };
+    let held_out =
+        stop.and_then(|stop| stop.outcomes).map(|outcomes| (outcomes, ScoredOn::EarlyStopping));
+
+    Grown { estimator, gains, curve, held_out }
+}
+
+fn training_score(fitter: Fitter, booster: &Booster, metric: Metric) -> f64 {
+    let empty = Outcomes::for_choosing(fitter.data.table, fitter.goal.positive);
+    booster.training.outcomes(empty, fitter, &booster.ensemble).get(metric).unwrap_or(0.0)
+}
+
+/// Boosts the trials until their held-out rows gain no more.
+fn race<'a>(
+    fitter: Fitter<'a>,
+    trials: &mut [Booster],
+    recipe: &Recipe,
+    curve: &mut LearningCurve,
+) -> Stop<'a> {
+    let (goal, table) = (fitter.goal, fitter.validation.unwrap_or(fitter.data.table));
+    let joined = |trials: &[Booster], empty: Outcomes<'a>| {
+        trials.iter().fold(empty, |all, trial| {
+            trial.held_out.iter().fold(all, |all, held| held.outcomes(all, fitter, &trial.ensemble))
+        })
+    };
+    let loss = |trials: &[Booster], sums: Vec<[f64; 2]>| {
+        let own =
+            sums.iter().map(|sum| sum[0]).sum::<f64>() / sums.iter().map(|sum| sum[1]).sum::<f64>();
+        goal.given_metric
+            .and_then(|metric| {
+                joined(trials, Outcomes::for_choosing(table, goal.positive)).loss(metric)
+            })
+            .unwrap_or(own)
+    };
+    let sum = |trial: &Booster| {
+        trial.held_out.as_ref().map_or([0.0; 2], |held| held.loss.sum(&held.scores, &held.rows))
+    };
+    let least_gain = LEAST_GAIN * loss(trials, trials.iter().map(sum).collect());
+    // Answers change in steps, with long flat stretches between.
+    let patience =
+        if goal.given_metric.is_some() { 3.0 } else { 1.0 } * PATIENCE / recipe.learning_rate;
+    let (mut stop, mut best_scores) =
+        (Stop { rounds: 0, losses: Vec::new(), outcomes: None }, Vec::new());
+    fitter.threads.plan(recipe.trees);
+    for round in 1..=recipe.trees {
+        let sums = map_with(
+            &mut vec![(); fitter.threads.count],
+            trials.iter_mut().collect(),
+            |(), trial| {
+                trial.round();
+                sum(trial)
+            },
+        );
+        stop.losses.push(loss(trials, sums));
+        fitter.threads.advance(1);
+        if round == 1 || stop.losses[round - 1] < stop.losses[stop.rounds - 1] - least_gain {
+            stop.rounds = round;
+            best_scores = trials
+                .iter()
+                .flat_map(|trial| &trial.held_out)
+                .map(|held| held.snapshot())
+                .collect();
+        }
+        let is_over = (round - stop.rounds) as f64 >= patience || round == recipe.trees;
+        if fitter.wants_curve && (is_milestone(round) || is_over) {
+            curve.training.push((round, training_score(fitter, &trials[0], curve.metric)));
+            curve.held_out.extend(
+                joined(trials, Outcomes::for_choosing(table, goal.positive))
+                    .get(curve.metric)
+                    .map(|score| (round, score)),
+            );
+        }
+        if is_over {
+            break;
+        }
+    }
+    trials
+        .iter_mut()
+        .flat_map(|trial| &mut trial.held_out)
+        .zip(best_scores)
+        .for_each(|(held, scores)| held.restore(&scores));
+    let best = joined(trials, Outcomes::for_choosing(table, goal.positive)).get(curve.metric);
+    if let (Some(score), Err(place)) =
+        (best, curve.held_out.binary_search_by_key(&stop.rounds, |point| point.0))
+    {
+        curve.held_out.insert(place, (stop.rounds, score));
+    }
+    Stop {
+        outcomes: fitter
+            .validation
+            .is_none()
+            .then(|| joined(trials, Outcomes::new(table, goal.positive))),
+        ..stop
+    }
+}

@@ -1,0 +1,198 @@
+//! One boosted model as it gains rounds.
+
+use std::borrow::Cow;
+
+use dtree_data::Table;
+use dtree_model::estimator::Ensemble;
+use dtree_model::tree::{NodeId, Prediction, Tree};
+
+use super::loss::Loss;
+use super::narrowed;
+use super::recipe::Recipe;
+use super::sampling::Sampler;
+use crate::fit::Fitter;
+use crate::grow::{GradientGrower, Pair, Partitioner};
+use crate::monotone;
+use crate::random::{Random, mix};
+use crate::score::Outcomes;
+use crate::threads::map_with;
+
+/// A leaf moves log-odds no further. Where hessians vanish, Newton's step would have no bound.
+const MOST_STEP: f64 = 6.0;
+
+/// Rows whose scores are kept up to date, but that no tree learns from.
+pub(super) struct Watched<'a> {
+    pub loss: Loss<'a>,
+    pub rows: Vec<u32>,
+    /// By score, and then by row of their table.
+    pub scores: Vec<Vec<f64>>,
+}
+
+impl Watched<'_> {
+    /// Its rows' scores, to [`Self::restore`].
+    pub(super) fn snapshot(&self) -> Vec<f64> {
+        self.scores
+            .iter()
+            .flat_map(|scores| self.rows.iter().map(|&row| scores[row as usize]))
+            .collect()
+    }
+
+    pub(super) fn restore(&mut self, snapshot: &[f64]) {
+        for (scores, saved) in self.scores.iter_mut().zip(snapshot.chunks(self.rows.len())) {
+            self.rows.iter().zip(saved).for_each(|(&row, &score)| scores[row as usize] = score);
+        }
+    }
+
+    /// Adds its rows to some outcomes.
+    pub(super) fn outcomes<'o>(
+        &self,
+        mut outcomes: Outcomes<'o>,
+        fitter: Fitter,
+        ensemble: &Ensemble,
+    ) -> Outcomes<'o> {
+        let (head, classes) = (ensemble.head(None), self.loss.table.schema.classes.len());
+        for &row in &self.rows {
+            let raw: Vec<_> = self.scores.iter().map(|scores| scores[row as usize]).collect();
+            outcomes.push(
+                Cow::Owned(Ensemble::prediction(&head, &raw, classes)),
+                fitter.goal.answer_rule(),
+                [row],
+            );
+        }
+        outcomes
+    }
+}
+
+struct Worker<'a> {
+    grower: GradientGrower<'a>,
+    watched: Option<Partitioner<'a>>,
+    pairs: Vec<Pair>,
+}
+
+pub(super) struct Booster<'a> {
+    fitter: Fitter<'a>,
+    recipe: &'a Recipe,
+    sampler: Option<&'a Sampler>,
+    pub training: Watched<'a>,
+    pub held_out: Option<Watched<'a>>,
+    pub ensemble: Ensemble,
+    /// Each with the loss that each feature's splits removed.
+    pub trees: Vec<(Tree, Vec<(usize, f64)>)>,
+    total: f64,
+    norms: Vec<[f64; 2]>,
+    workers: Vec<Worker<'a>>,
+}
+
+impl<'a> Booster<'a> {
+    pub(super) fn new(
+        fitter: Fitter<'a>,
+        recipe: &'a Recipe,
+        sampler: Option<&'a Sampler>,
+        rows: Vec<u32>,
+        held_out: Option<(&'a Table, Vec<u32>)>,
+    ) -> Self {
+        let (table, positive) = (fitter.data.table, fitter.goal.positive);
+        let ensemble = Loss::new(table, positive).start(&rows);
+        let watch = |(table, rows): (&'a Table, Vec<u32>)| Watched {
+            loss: Loss::new(table, positive),
+            rows,
+            scores: ensemble.base.iter().map(|&base| vec![base; table.rows.len()]).collect(),
+        };
+        // Threads share the classes if there are several, and else each tree's features.
+        let workers = fitter.threads.count.min(ensemble.base.len());
+        let worker = |_| Worker {
+            grower: GradientGrower::new(
+                fitter.data,
+                &recipe.rules,
+                if workers > 1 { 1 } else { fitter.threads.count },
+            ),
+            watched: held_out.as_ref().map(|held| Partitioner::new(held.0, 1)),
+            pairs: vec![[0; 2]; table.rows.len()],
+        };
+        let (workers, total) =
+            ((0..workers).map(worker).collect(), rows.iter().map(|&row| table.weight(row)).sum());
+        let (training, held_out) = (watch((table, rows)), held_out.map(watch));
+        Self {
+            fitter,
+            recipe,
+            sampler,
+            training,
+            held_out,
+            ensemble,
+            trees: Vec::new(),
+            total,
+            norms: Vec::new(),
+            workers,
+        }
+    }
+
+    /// Adds a tree for each score.
+    pub(super) fn round(&mut self) {
+        let Self { fitter, recipe, training, norms, total, .. } = self;
+        let (loss, seed) = (training.loss, mix(mix(fitter.folding.seed) ^ self.trees.len() as u64));
+        let (drawn, others) = match self.sampler {
+            Some(sampler) => sampler.draw(&training.rows, recipe.subsample, seed),
+            None => (training.rows.clone(), Vec::new()),
+        };
+        loss.normalize(&training.scores, &drawn, norms);
+        let most = if loss.table.schema.classes.is_empty() { f64::INFINITY } else { MOST_STEP };
+        let (held_rows, mut held_scores) = match &mut self.held_out {
+            Some(held) => (held.rows.as_slice(), held.scores.iter_mut()),
+            None => Default::default(),
+        };
+        let scores = training
+            .scores
+            .iter_mut()
+            .enumerate()
+            .map(|(class, scores)| (class, scores, held_scores.next()));
+        let trees = map_with(
+            &mut self.workers,
+            scores.collect(),
+            |worker, (class, scores, held_scores)| {
+                let (units, mut rows) = (
+                    loss.pairs(class, scores, norms, &drawn, *total, &mut worker.pairs),
+                    drawn.clone(),
+                );
+                let (steps, ranges) = worker.grower.grow(
+                    &mut rows,
+                    &worker.pairs,
+                    units,
+                    recipe.l2,
+                    &mut Random(seed ^ class as u64),
+                );
+                let mut values: Vec<_> = steps
+                    .nodes
+                    .iter()
+                    .map(|node| (node.value.value * recipe.learning_rate).clamp(-most, most))
+                    .collect();
+                monotone::enforce(&steps, &fitter.goal.monotone, &mut values);
+                values.iter_mut().for_each(|value| *value = narrowed(*value));
+                for id in steps.ids().filter(|&id| steps[id].split.is_none()) {
+                    add(scores, &rows[ranges[id.0].clone()], values[id.0]);
+                }
+                worker.grower.partitioner.descend(&steps, NodeId::ROOT, &others, |leaf, rows| {
+                    add(scores, rows, values[leaf.0])
+                });
+                if let (Some(partitioner), Some(scores)) = (&mut worker.watched, held_scores) {
+                    partitioner.descend(&steps, NodeId::ROOT, held_rows, |leaf, rows| {
+                        add(scores, rows, values[leaf.0])
+                    });
+                }
+                let gains = steps
+                    .nodes
+                    .iter()
+                    .filter_map(|node| Some((node.split.as_ref()?.feature, node.value.gain)));
+                (steps.map(|id| Prediction::Amount(values[id.0])).tidy(), gains.collect())
+            },
+        );
+        self.ensemble.scores.extend(0..trees.len());
+        self.trees.extend(trees);
+    }
+}
+
+fn add(scores: &mut [f64], mut rows: &[u32], value: f64) {
+    while let [row, others @ ..] = rows {
+        scores[*row as usize] += value;
+        rows = others;
+    }
+}

@@ -1,0 +1,66 @@
+//! Many trees that answer together: a `forest`, or `boost`ing.
+
+mod boost;
+mod booster;
+mod forest;
+mod loss;
+mod recipe;
+mod sampling;
+
+use dtree_model::estimator::Estimator;
+use dtree_model::{Metric, ScoredOn};
+
+pub(crate) use boost::boost;
+pub(crate) use forest::forest;
+pub(crate) use recipe::Recipe;
+
+use crate::score::Outcomes;
+
+/// How an ensemble's score moves as it gains trees.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LearningCurve {
+    /// What is measured.
+    pub metric: Metric,
+    /// Trees, or rounds of boosting, each with the score on the training rows. A forest has none.
+    pub training: Vec<(usize, f64)>,
+    /// The same on out-of-bag rows, or on the rows that boosting stops by.
+    pub held_out: Vec<(usize, f64)>,
+    /// The trees or rounds that the model has.
+    pub chosen: usize,
+}
+
+pub(crate) struct Grown<'a> {
+    pub estimator: Estimator,
+    /// By feature: the loss that its splits removed.
+    pub gains: Vec<f64>,
+    pub curve: LearningCurve,
+    /// What was predicted for rows that were held out along the way.
+    pub held_out: Option<(Outcomes<'a>, ScoredOn)>,
+}
+
+/// The first so many of an ensemble's trees, or rounds of boosting.
+pub(crate) fn truncated(estimator: &Estimator, rounds: usize) -> Estimator {
+    let count = (rounds * trees_per_round(estimator)).min(estimator.trees.len());
+    let mut ensemble = estimator.ensemble.clone();
+    if let Some(ensemble) = &mut ensemble {
+        ensemble.scores.truncate(count);
+        ensemble.divisor_and_factor =
+            ensemble.divisor_and_factor.map(|[_, factor]| [count as f64, factor]);
+    }
+    Estimator { trees: estimator.trees[..count].into(), ensemble, stats: None, ..*estimator }
+}
+
+pub(crate) fn trees_per_round(estimator: &Estimator) -> usize {
+    estimator.ensemble.iter().flat_map(|ensemble| &ensemble.scores).max().map_or(1, |last| last + 1)
+}
+
+/// The numbers of trees at which a curve has a point: 1, 2, 3, 5, 7, 10, 15, 20, 30 and so on.
+fn is_milestone(count: usize) -> bool {
+    let unit = 10usize.pow(count.ilog10());
+    (2 * count).is_multiple_of(unit) && [2, 3, 4, 6, 10, 14].contains(&(2 * count / unit))
+}
+
+/// An `f32` takes half the room, and is as exact as a leaf's value needs to be, if it can hold it.
+fn narrowed(value: f64) -> f64 {
+    if (value as f32).is_normal() { (value as f32).into() } else { value + 0.0 }
+}

@@ -1,0 +1,93 @@
+//! An ensemble's settings: the options, and defaults that follow from the table's size.
+
+use dtree_data::Table;
+use dtree_model::schema::Task;
+use dtree_options::{Algo, Training};
+
+use crate::fit::rules;
+use crate::goal::Goal;
+use crate::grow::Rules;
+
+/// A forest's trees grow no further by default, so that it compiles whatever the rows.
+const FOREST_LEAVES: usize = 8_192;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Recipe {
+    pub algo: Algo,
+    pub rules: Rules,
+    /// Trees, or the most rounds of boosting.
+    pub trees: usize,
+    /// Without it, a forest takes bootstrap samples and boosting every row.
+    pub subsample: Option<f64>,
+    pub bins: usize,
+    pub learning_rate: f64,
+    pub l2: f64,
+    pub stops_early: bool,
+    pub max_bytes: Option<usize>,
+}
+
+impl Recipe {
+    pub(crate) fn new(training: &Training, table: &Table, goal: &Goal) -> Self {
+        let (task, rows, features) =
+            (table.schema.task(), table.rows.len(), table.schema.features.len());
+        let (mut training, is_forest) = (training.clone(), training.algo == Some(Algo::Forest));
+        let stops_early = !is_forest && training.early_stopping != Some(false);
+        // Breiman's choices for classes. Amounts and gradients are noisier, and want larger leaves.
+        let votes = is_forest && task == Task::Classification;
+        training.max_features.get_or_insert(if votes {
+            (features as f64).sqrt().round() as usize
+        } else {
+            features.div_ceil(2)
+        });
+        let min_leaf = *training.min_leaf.get_or_insert(if votes { 1 } else { 5 });
+        if is_forest && rows / min_leaf.max(1) > FOREST_LEAVES {
+            training.max_leaves.get_or_insert(FOREST_LEAVES);
+        } else if !is_forest && training.max_depth.is_none() {
+            training.max_leaves.get_or_insert(31);
+        }
+        Self {
+            algo: if is_forest { Algo::Forest } else { Algo::Boost },
+            rules: Rules {
+                max_features: training.max_features,
+                ..rules(&training, Algo::Cart, task, goal)
+            },
+            trees: training.trees.unwrap_or(if stops_early { 1_000 } else { 100 }),
+            subsample: training.subsample.filter(|&share| is_forest || share < 1.0),
+            // Few bins keep boosting from fitting the noise of a small table.
+            bins: training.bins.unwrap_or(if is_forest {
+                1_024
+            } else {
+                (rows / 8).clamp(32, 255)
+            }),
+            learning_rate: training.learning_rate.unwrap_or(0.1),
+            l2: training.l2.unwrap_or(1.0),
+            stops_early,
+            max_bytes: training.max_bytes,
+        }
+    }
+
+    /// What was done, in words, given the trees or rounds that the model has.
+    pub(crate) fn describe(&self, count: usize) -> String {
+        let features = self
+            .rules
+            .max_features
+            .map(|count| format!(", max_features {count}"))
+            .unwrap_or_default();
+        let leaves =
+            self.rules.max_leaves.map(|count| format!(", max_leaves {count}")).unwrap_or_default();
+        let share = self.subsample.map(|share| format!(", subsample {share}")).unwrap_or_default();
+        let budget =
+            self.max_bytes.map(|bytes| format!(", within {bytes} bytes")).unwrap_or_default();
+        let kind = match self.algo {
+            Algo::Forest => {
+                format!("a forest of {count} by {}", self.rules.criterion.word().replace('_', " "))
+            }
+            _ => format!(
+                "boosting, {count} rounds at {}{}",
+                self.learning_rate,
+                if self.stops_early && count < self.trees { ", stopped early" } else { "" }
+            ),
+        };
+        format!("{kind}{leaves}, min_leaf {}{features}{share}{budget}", self.rules.min_leaf)
+    }
+}

@@ -1,0 +1,284 @@
+//! Grows one tree of a boosted model, best split first.
+//!
+//! A side with gradients that sum to −G and hessians that sum to H has the value G / (H + λ), and
+//! scores G² / (H + λ) (Chen and Guestrin, 2016). Only the smaller child of a split is counted;
+//! the other's histogram is its parent's less that one.
+
+use std::ops::Range;
+
+use dtree_model::tree::{Node, NodeId, Split, Tree};
+
+use super::impurity::{Measure, Newton};
+use super::ranking::{Choice, Ranking};
+use super::scan::{Lead, Proposal, Scan};
+use super::targets::NodeTargets;
+use super::{LARGE_NODE_CELLS, Part, Partitioner, Prepared, Rules};
+use crate::random::Random;
+use crate::threads::map_with;
+
+/// Open leaves keep their histograms while those take fewer bins than this in all.
+const MOST_KEPT_BINS: usize = 1 << 24;
+
+/// A hessian with a count of rows in its low bits, and a negated gradient, both in fixed point.
+pub(crate) type Pair = [i64; 2];
+
+/// What [`Pair`]s mean.
+#[derive(Clone, Copy)]
+pub(crate) struct Units {
+    /// The bits that hold a count.
+    pub count_bits: u32,
+    /// The weight of a count of 1.
+    pub count: f64,
+    /// What a hessian of 1 and a gradient of 1 become.
+    pub hessian: f64,
+    pub gradient: f64,
+}
+
+/// A node's Newton step, and the loss that its split removes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Step {
+    pub value: f64,
+    pub gain: f64,
+}
+
+struct Open {
+    id: NodeId,
+    range: Range<usize>,
+    depth: usize,
+    sums: Pair,
+    histogram: Vec<Pair>,
+    choice: Choice,
+}
+
+/// The scratch space for growing such trees.
+pub(crate) struct GradientGrower<'a> {
+    data: &'a Prepared<'a>,
+    rules: &'a Rules,
+    threads: usize,
+    pub partitioner: Partitioner<'a>,
+    /// By feature: its group, its place there, and the group's first bin in a histogram.
+    places: Vec<(usize, usize, usize)>,
+    /// Every feature. Each node draws the first few anew.
+    features: Vec<usize>,
+    bins: usize,
+    spare: Vec<Vec<Pair>>,
+    targets: NodeTargets,
+    proposals: Vec<Option<Proposal>>,
+    filled: Vec<usize>,
+}
+
+impl<'a> GradientGrower<'a> {
+    /// Every feature of the data must have bins.
+    pub(crate) fn new(data: &'a Prepared, rules: &'a Rules, threads: usize) -> Self {
+        let (mut places, mut bins) = (vec![(0, 0, 0); data.table.schema.features.len()], 0);
+        for (index, group) in data.groups.iter().enumerate() {
+            group
+                .members
+                .iter()
+                .enumerate()
+                .for_each(|(place, member)| places[member.feature] = (index, place, bins));
+            bins += group.bins;
+        }
+        let (partitioner, proposals) = (Partitioner::new(data.table, 1), vec![None; places.len()]);
+        let (features, spare, targets, filled) = Default::default();
+        Self {
+            data,
+            rules,
+            threads,
+            partitioner,
+            places,
+            features,
+            bins,
+            spare,
+            targets,
+            proposals,
+            filled,
+        }
+    }
+
+    /// A tree for these rows, which it reorders, and the range of them in each node.
+    pub(crate) fn grow(
+        &mut self,
+        rows: &mut [u32],
+        pairs: &[Pair],
+        units: Units,
+        l2: f64,
+        random: &mut Random,
+    ) -> (Tree<Step>, Vec<Range<usize>>) {
+        let measure = Newton { l2: l2 * units.hessian, count_mask: (1 << units.count_bits) - 1 };
+        let least = ((self.rules.min_leaf / units.count).ceil() as i64).max(1);
+        let needed = ((self.rules.min_split / units.count).ceil() as i64).max(2 * least);
+        let step = |[hessian, gradient]: Pair| {
+            let value = measure.mean(gradient, hessian & !measure.count_mask) * units.hessian
+                / units.gradient;
+            Step { value: if value.is_finite() { value } else { 0.0 }, gain: 0.0 }
+        };
+        let most = self.rules.max_leaves.unwrap_or(usize::MAX);
+        let may_split = |depth: usize, sums: Pair| {
+            depth < self.rules.max_depth.min(dtree_model::limits::DEPTH)
+                && measure.rows(sums[0]) >= needed
+        };
+        self.features = (0..self.places.len()).collect();
+        let histogram = self.count(rows, pairs);
+        let first = &self.data.groups[0].members[0];
+        let sums = histogram[..=first.missing_bin()]
+            .iter()
+            .fold([0; 2], |sum, bin| [sum[0] + bin[0], sum[1] + bin[1]]);
+        let (mut tree, mut ranges, mut opens) =
+            (Tree::leaf(step(sums)), Vec::new(), Vec::<Open>::new());
+        ranges.push(0..rows.len());
+        let (mut fresh, mut part) = (vec![(NodeId::ROOT, 0, sums, histogram)], Part::of(rows));
+        for _ in 1..most {
+            for (id, depth, sums, mut histogram) in fresh.drain(..) {
+                match may_split(depth, sums)
+                    .then(|| self.choose(&histogram, sums, measure, least, random))
+                    .flatten()
+                {
+                    Some(choice) => {
+                        if (opens.len() + 1) * self.bins > MOST_KEPT_BINS {
+                            self.spare.push(std::mem::take(&mut histogram));
+                        }
+                        opens.push(Open {
+                            id,
+                            range: ranges[id.0].clone(),
+                            depth,
+                            sums,
+                            histogram,
+                            choice,
+                        });
+                    }
+                    None => self.spare.push(histogram),
+                }
+            }
+            let Some(best) = (0..opens.len())
+                .rev()
+                .max_by(|&a, &b| opens[a].choice.gain.total_cmp(&opens[b].choice.gain))
+            else {
+                break;
+            };
+            let Open { id, range, depth, sums, histogram: mut larger, choice } = opens.remove(best);
+            let halves = self.partitioner.divide_rows(&mut part, range, &choice.split);
+            let small = usize::from(halves[1].len() < halves[0].len());
+            let is_last = tree.nodes.len() / 2 + 2 == most;
+            let own = total(&part.rows[halves[small].clone()], pairs);
+            let mut children =
+                [(own, Vec::new()), ([sums[0] - own[0], sums[1] - own[1]], Vec::new())];
+            if !is_last && children.iter().any(|child| may_split(depth + 1, child.0)) {
+                children[0].1 = self.count(&part.rows[halves[small].clone()], pairs);
+                match larger.is_empty() {
+                    true => larger = self.count(&part.rows[halves[1 - small].clone()], pairs),
+                    false => subtract(larger.as_flattened_mut(), children[0].1.as_flattened()),
+                }
+            }
+            children[1].1 = larger;
+            children.rotate_left(small);
+            tree[id].value.gain = choice.gain * units.hessian / units.gradient / units.gradient;
+            tree[id].split = Some(Split { first_child: NodeId(tree.nodes.len()), ..choice.split });
+            for (sums, histogram) in children {
+                fresh.push((NodeId(tree.nodes.len()), depth + 1, sums, histogram));
+                tree.nodes.push(Node::leaf(step(sums)));
+            }
+            ranges.extend(halves);
+        }
+        self.spare.extend(
+            opens
+                .into_iter()
+                .map(|open| open.histogram)
+                .chain(fresh.into_iter().map(|leaf| leaf.3)),
+        );
+        self.spare.retain(|histogram| !histogram.is_empty());
+        (tree, ranges)
+    }
+
+    /// The histogram of these rows, for every group in turn.
+    fn count(&mut self, rows: &[u32], pairs: &[Pair]) -> Vec<Pair> {
+        let mut histogram = self.spare.pop().unwrap_or_default();
+        histogram.clear();
+        histogram.resize(self.bins, [0; 2]);
+        let mut rest = histogram.as_mut_slice();
+        let shares = self.data.groups.iter().map(|group| {
+            (group, rest.split_off_mut(..group.bins).expect("the groups' bins add up"))
+        });
+        let count = |(group, bins): (&super::bins::Group, &mut [Pair])| {
+            super::histogram::count_pairs(group, rows, pairs, bins)
+        };
+        match self.threads > 1 && rows.len() * self.places.len() >= LARGE_NODE_CELLS / 4 {
+            true => {
+                _ = map_with(&mut vec![(); self.threads], shares.collect(), |(), share| {
+                    count(share)
+                })
+            }
+            false => shares.for_each(count),
+        }
+        histogram
+    }
+
+    /// The best split among some features drawn at random, if one gains anything.
+    fn choose(
+        &mut self,
+        histogram: &[Pair],
+        [weight, sum]: Pair,
+        measure: Newton,
+        least: i64,
+        random: &mut Random,
+    ) -> Option<Choice> {
+        let (node, unsplit) = (&mut self.targets, measure.score(sum, weight));
+        node.totals.clear();
+        node.totals.extend([weight, sum]);
+        (node.weight, node.unsplit, node.per_gain, node.perfect, node.tolerance) =
+            (weight, unsplit, 1.0, f64::INFINITY, unsplit * 1e-9);
+        let scan = Scan {
+            measure,
+            data: self.data,
+            rules: self.rules,
+            node,
+            sum,
+            min_side: least,
+            min_numeric_side: least,
+        };
+        let count = self.rules.max_features.unwrap_or(usize::MAX).min(self.features.len());
+        if count < self.features.len() {
+            (0..count).for_each(|drawn| random.draw(&mut self.features, drawn));
+        }
+        self.proposals.fill(None);
+        let mut lead = Lead::above(unsplit + node.tolerance);
+        for &feature in &self.features[..count] {
+            let (group, place, start) = self.places[feature];
+            let (member, bins) = (&self.data.groups[group].members[place], &histogram[start..]);
+            self.filled.resize(member.keys.len() + 2, 0);
+            let (filled, mut bin, mut found, end) =
+                (self.filled.as_mut_slice(), member.first, 0, member.missing_bin());
+            while bin <= end {
+                filled[found] = bin;
+                (found, bin) = (found + (bins[bin][0] != 0) as usize, bin + 1);
+            }
+            self.proposals[feature] = lead.try_feature(feature, node, |floor| {
+                scan.member(member, bins.as_flattened(), &filled[..found], &mut [0; 2], floor)
+            });
+        }
+        let ranking = Ranking {
+            data: self.data,
+            rules: self.rules,
+            targets: node,
+            proposals: &self.proposals,
+        };
+        ranking.choice(ranking.best_by_score()?.0).filter(|choice| choice.gain > 0.0)
+    }
+}
+
+fn total(mut rows: &[u32], pairs: &[Pair]) -> Pair {
+    let (mut hessian, mut gradient) = (0, 0);
+    while let [row, others @ ..] = rows {
+        let pair = &pairs[*row as usize];
+        (hessian, gradient, rows) = (hessian + pair[0], gradient + pair[1], others);
+    }
+    [hessian, gradient]
+}
+
+fn subtract(from: &mut [i64], other: &[i64]) {
+    let (other, mut index) = (&other[..from.len()], 0);
+    while index < from.len() {
+        from[index] -= other[index];
+        index += 1;
+    }
+}

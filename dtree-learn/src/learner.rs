@@ -1,0 +1,241 @@
+//! Learns whichever kind of model the options ask for, and scores that on held-out rows.
+
+use dtree_data::Table;
+use dtree_model::estimator::Estimator;
+use dtree_model::text::rounded;
+use dtree_model::{Error, Result, ScoredOn, lower};
+use dtree_options::{Algo, Settings, Threshold};
+
+use crate::ensemble::{self, Grown, LearningCurve};
+use crate::fit::{self, Fit, Fitter, Pruning};
+use crate::folds::{self, Folding};
+use crate::goal::Goal;
+use crate::grow::{Prepared, Sample};
+use crate::score::Outcomes;
+use crate::threads::{Progress, Threads};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Plan {
+    /// The recipes to choose among.
+    Tree(Vec<fit::Recipe>),
+    Ensemble(ensemble::Recipe),
+}
+
+pub(crate) struct Learned<'a> {
+    pub estimator: Estimator,
+    /// The recipe in words.
+    pub description: String,
+    /// For a single tree.
+    pub fit: Option<Fit>,
+    /// By feature, for an ensemble.
+    pub gains: Vec<f64>,
+    pub curve: Option<LearningCurve>,
+    /// What was predicted for rows that were held out along the way.
+    pub held_out: Option<(Outcomes<'a>, ScoredOn)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Learner<'a> {
+    pub fitter: Fitter<'a>,
+    pub plan: &'a Plan,
+}
+
+/// Prepares a table as the settings ask, and hands over its learner and all its rows.
+pub(crate) fn with_learner<R: Send>(
+    table: &Table,
+    validation: Option<&Table>,
+    settings: &Settings,
+    progress: Option<&Progress>,
+    job: impl Fn(Learner, Sample) -> Result<R> + Sync,
+) -> Result<R> {
+    table.check_read_with(settings)?;
+    let (training, copies) = (&settings.training, table.with_copies());
+    let table = copies.as_ref().unwrap_or(table);
+    let goal = &Goal::of(table, training)?;
+    let plan = &match training.is_ensemble() {
+        true => Plan::Ensemble(ensemble::Recipe::new(training, table, goal)),
+        false => Plan::Tree(fit::Recipe::all(training, table, goal)),
+    };
+    let folding = Folding { count: training.folds.unwrap_or(10), seed: training.seed.unwrap_or(0) };
+    Threads::run(training.threads, progress, |threads| {
+        let (data, sample) = match plan {
+            Plan::Tree(_) => Prepared::exact(table, threads.count),
+            Plan::Ensemble(recipe) => {
+                Prepared::binned(table, recipe.bins, recipe.algo == Algo::Forest, threads.count)
+            }
+        };
+        job(
+            Learner {
+                fitter: Fitter {
+                    data: &data,
+                    validation,
+                    goal,
+                    folding,
+                    threads,
+                    wants_curve: false,
+                },
+                plan,
+            },
+            sample,
+        )
+    })
+}
+
+impl<'a> Learner<'a> {
+    fn table(self) -> &'a Table {
+        self.fitter.data.table
+    }
+
+    pub(crate) fn learn(self, sample: Sample) -> Result<Learned<'a>> {
+        let Some(Threshold::Reaching(metric, least)) = self.fitter.goal.threshold else {
+            return self.as_planned(sample);
+        };
+        let mut learned = self.as_planned(sample.clone())?;
+        let found = match (self.fitter.validation, &learned.held_out) {
+            (Some(rows), _) => Outcomes::new(rows, self.fitter.goal.positive)
+                .predicted(&learned.estimator, &rows.all_rows())
+                .threshold_reaching(metric, least),
+            (_, Some((outcomes, _))) => outcomes.threshold_reaching(metric, least),
+            _ => {
+                let each = self.in_folds(&sample, |learner, sample, rows| {
+                    Ok(learner.outcomes(&learner.as_planned(sample)?.estimator, rows))
+                });
+                each.map_err(|error| error.blame("threshold"))?
+                    .into_iter()
+                    .reduce(Outcomes::joined)
+                    .and_then(|all| all.threshold_reaching(metric, least))
+            }
+        };
+        let from = found.ok_or_else(|| {
+            Error::of(
+                "threshold",
+                format!(
+                    "no threshold reaches a {metric} of {least} on held-out rows; ask for less"
+                ),
+            )
+        })?;
+        learned.estimator.threshold = Some(from);
+        learned
+            .held_out
+            .iter_mut()
+            .for_each(|(outcomes, _)| outcomes.answer_by(learned.estimator.threshold()));
+        if let Some(fit) = learned.fit.take_if(|fit| fit.recipe.max_bytes.is_some()) {
+            // Other answers make another table.
+            let goal =
+                &Goal { threshold: Some(Threshold::Fixed(from)), ..self.fitter.goal.clone() };
+            let tree = learned.estimator.stats.take().expect("a single tree has its counts");
+            let fit = fit::within_budget(Fitter { goal, ..self.fitter }, Fit { tree, ..fit });
+            learned.estimator = Fitter { goal, ..self.fitter }
+                .shape(&fit.recipe, fit.smoothing)
+                .estimator(fit.tree.clone(), self.table());
+            learned.fit = Some(fit);
+        }
+        Ok(learned)
+    }
+
+    fn as_planned(self, sample: Sample) -> Result<Learned<'a>> {
+        match self.plan {
+            Plan::Tree(recipes) => {
+                let mut fit = fit::fit(self.fitter, sample, recipes)?;
+                let tree = std::mem::replace(
+                    &mut fit.tree,
+                    dtree_model::tree::Tree::leaf(Default::default()),
+                );
+                let shape = self.fitter.shape(&fit.recipe, fit.smoothing);
+                let estimator = match fit.blurred.clone() {
+                    Some(blurred) => {
+                        Estimator { stats: Some(tree), ..shape.estimator(blurred, self.table()) }
+                    }
+                    None => shape.estimator(tree, self.table()),
+                };
+                Ok(Learned {
+                    estimator,
+                    description: fit.describe(),
+                    fit: Some(fit),
+                    gains: Vec::new(),
+                    curve: None,
+                    held_out: None,
+                })
+            }
+            Plan::Ensemble(recipe) => {
+                let grow =
+                    if recipe.algo == Algo::Forest { ensemble::forest } else { ensemble::boost };
+                let Grown { mut estimator, gains, curve, mut held_out } =
+                    grow(self.fitter, &sample, recipe);
+                let rounds = estimator.trees.len() / ensemble::trees_per_round(&estimator);
+                let fitting = (1..=rounds).collect::<Vec<_>>().partition_point(|&rounds| {
+                    recipe.max_bytes.is_none_or(|bytes| {
+                        lower::bytes(&ensemble::truncated(&estimator, rounds), &self.table().schema)
+                            <= bytes
+                    })
+                });
+                if fitting == 0 {
+                    return Err(Error::of(
+                        "max_bytes",
+                        "`max_bytes` has no room for even one round; raise it, or set `max_leaves`",
+                    ));
+                } else if fitting < rounds {
+                    (estimator, held_out) = (ensemble::truncated(&estimator, fitting), None);
+                }
+                Ok(Learned {
+                    estimator,
+                    description: recipe.describe(fitting),
+                    fit: None,
+                    gains,
+                    curve: Some(LearningCurve { chosen: fitting, ..curve }),
+                    held_out,
+                })
+            }
+        }
+    }
+
+    /// What an estimator predicts for some of the table's rows.
+    pub(crate) fn outcomes(self, estimator: &Estimator, rows: &[u32]) -> Outcomes<'a> {
+        Outcomes::new(self.table(), self.fitter.goal.positive).predicted(estimator, rows)
+    }
+
+    /// Runs `work` on each fold's training sample and held-out rows.
+    pub(crate) fn in_folds<R: Send>(
+        self,
+        sample: &Sample,
+        work: impl Fn(Self, Sample, &[u32]) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let (Fitter { data, folding, threads, .. }, table) = (self.fitter, self.table());
+        let folds = folding.split(data, sample);
+        if folds.is_empty() {
+            let need = match (&table.times, &table.groups) {
+                (Some(_), Some(_)) => {
+                    "rows of a later time, in groups that are not all the earlier rows' too"
+                }
+                (Some(_), None) => "rows of two times or more",
+                (None, Some(_)) => "two groups or more",
+                (None, None) => "two rows or more",
+            };
+            return Err(Error::new(format!("cross-validation needs {need}")));
+        }
+        let alone = Self { fitter: Fitter { wants_curve: false, ..self.fitter.alone() }, ..self };
+        folds::run(&folds, data, sample, threads, |_, sample, held_out| {
+            work(alone, sample, held_out)
+        })
+    }
+
+    /// Whether the validation file has a say in the model, besides scoring it.
+    pub(crate) fn is_guided_by_validation(self) -> bool {
+        matches!(self.fitter.goal.threshold, Some(Threshold::Reaching(..)))
+            || match self.plan {
+                Plan::Tree(recipes) => {
+                    matches!(recipes[0].pruning, Pruning::ReducedError | Pruning::Validated { .. })
+                }
+                Plan::Ensemble(recipe) => recipe.stops_early,
+            }
+    }
+}
+
+impl Learned<'_> {
+    /// The recipe in words, with the threshold.
+    pub(crate) fn describe(&self) -> String {
+        let threshold =
+            self.estimator.threshold.map(|from| format!("; threshold {}", rounded(from.into())));
+        self.description.clone() + &threshold.unwrap_or_default()
+    }
+}
