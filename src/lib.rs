@@ -38,7 +38,7 @@ pub use dtree_macros::expand as __expand;
 /// | ensembles | `trees`, `max_features`, `subsample`, `bins`, `learning_rate`, `l2`, `early_stopping` |
 /// | scores | `metric`, `min_score`, `max_score`, `positive`, `threshold`, `smoothing` |
 /// | training | `allow`, `threads` |
-/// | output | `model`, `name`, `vis`, `layout` |
+/// | output | `model`, `classes`, `name`, `vis`, `layout` |
 ///
 /// The module has `Features`, an enum for each text column, `predict`, `predict_proba`,
 /// `predict_batch`, `explain`, `contributions`, `Model` and `INFO`. `cargo doc` shows them, and the
@@ -59,6 +59,7 @@ macro_rules! dtree {
 #[doc = include_str!("../docs/generated-code.md")]
 #[doc = include_str!("../docs/scores.md")]
 #[doc = include_str!("../docs/ensembles.md")]
+#[doc = include_str!("../docs/imports.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/firmware.md")]
 struct Manual;

@@ -27,7 +27,8 @@ impl Module {
         let Some(path) = &settings.output.model else {
             return Self::train(options, &settings, host);
         };
-        let model = Model::load(path).map_err(|error| error.blame("model"))?;
+        let model = dtree_import::load(path, options)
+            .map_err(|error| if error.option().is_some() { error } else { error.blame("model") })?;
         let facts = model.facts();
         for gate in settings.training.gates(facts.score.metric)? {
             gate.check(&facts.held_out_scores(), facts.score.scored_on)?;

@@ -22,7 +22,17 @@ const TRAINING: &[Group] = &[
 pub(crate) fn command() -> Command {
     let path = |arg: Arg| arg.value_parser(value_parser!(PathBuf));
     let data = || path(arg!(<FILE> "The data: CSV or other delimited text, JSON, or JSON Lines"));
-    let model = || path(arg!(<MODEL> "A model saved by `dtree train --out`"));
+    let model = || {
+        path(
+            arg!(<MODEL> "A model saved by `dtree train --out`, or by XGBoost, LightGBM, CatBoost or as ONNX"),
+        )
+    };
+    let import = Command::new("import")
+        .about("Convert another library's model to dtree's format, and print a summary")
+        .args([
+            path(arg!(<MODEL> "XGBoost JSON or UBJSON, LightGBM text, CatBoost JSON, or ONNX")),
+            path(arg!(-o --out <FILE> "Save the model to this file")),
+        ]);
     let json = || arg!(--json "Print one JSON object instead");
     let depth =
         || arg!(--depth <N> "Show the tree down to this depth").value_parser(value_parser!(usize));
@@ -73,9 +83,10 @@ pub(crate) fn command() -> Command {
         .arg_required_else_help(true)
         .subcommands([
             train.args(flags(TRAINING)),
-            eval.args(flags(TRAINING)),
-            predict.args(flags(&[Group::Format])),
-            show.args(flags(&[Group::Output])),
+            eval.args(flags(TRAINING)).args(flags(&[Group::Import])),
+            predict.args(flags(&[Group::Format])).args(import_flags().filter(|flag| flag.get_id() != "target")),
+            import.args(import_flags()),
+            show.args(flags(&[Group::Output])).args(import_flags()),
             sizes.args(flags(TRAINING)),
         ])
 }
@@ -109,6 +120,12 @@ fn flags(groups: &[Group]) -> impl Iterator<Item = Arg> {
                 .allow_negative_numbers(true),
         }
     })
+}
+
+fn import_flags() -> impl Iterator<Item = Arg> {
+    let own = flags(&[Group::Data, Group::Import])
+        .filter(|flag| dtree_options::FOR_IMPORTS.contains(&flag.get_id().as_str()));
+    own.map(|flag| flag.help_heading("Import"))
 }
 
 /// A list may start with `-999` or `--`, but one that starts as a flag does has swallowed it.

@@ -54,6 +54,10 @@ pub(crate) fn mention<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>)
     }
 }
 
+pub(crate) fn note(notes: &[String]) {
+    notes.iter().for_each(|note| say("note", &note.clone().into()));
+}
+
 /// Writes to standard error, which may be closed too.
 fn say(level: &str, message: &Message) {
     let _ = writeln!(io::stderr(), "{level}: {}", message.worded(as_flag));

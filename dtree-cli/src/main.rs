@@ -18,6 +18,7 @@ fn main() -> ExitCode {
         Some(("train", matches)) => commands::train::run(matches, &mut out),
         Some(("eval", matches)) => commands::eval::run(matches, &mut out),
         Some(("predict", matches)) => commands::predict::run(matches, &mut out),
+        Some(("import", matches)) => commands::import::run(matches, &mut out),
         Some(("show", matches)) => commands::show::run(matches, &mut out),
         Some(("sizes", matches)) => commands::sizes::run(matches, &mut out),
         _ => unreachable!("clap requires a known subcommand"),

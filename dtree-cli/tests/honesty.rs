@@ -59,6 +59,7 @@ const VALUES: &[(&str, &str, &str)] = &[
     ("smoothing", "", "500"),
     ("min_score", "", "1"),
     ("max_score", "", "log_loss=0.001"),
+    ("classes", "", "p,q"),
     ("name", "", "other"),
     ("vis", "", "pub(crate)"),
     ("layout", "", "table"),

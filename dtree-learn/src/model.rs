@@ -33,9 +33,21 @@ impl fmt::Display for Model {
 }
 
 impl Model {
-    /// Reads a file that [`Self::save`] wrote.
+    /// Reads a file that [`Self::save`] wrote, or imports a model of XGBoost, LightGBM, CatBoost or ONNX.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        dtree_model::Model::load(path).map(Self)
+        Self::import(path, &Options::new())
+    }
+
+    /// The same, with the `features`, `classes`, `types` and `target` that another library's file lacks.
+    pub fn import(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        options.permit(&[], &dtree_options::FOR_IMPORTS, "does not apply to an import")?;
+        dtree_import::load(path.as_ref(), options).map(Self)
+    }
+
+    /// The same for a file's content.
+    pub fn from_bytes(bytes: &[u8], options: &Options) -> Result<Self> {
+        options.permit(&[], &dtree_options::FOR_IMPORTS, "does not apply to an import")?;
+        dtree_import::from_bytes(bytes, "the model", options).map(Self)
     }
 
     /// Reads the text of a saved model.

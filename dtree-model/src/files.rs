@@ -1,7 +1,7 @@
 //! Opens and writes files, with errors that name them.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -34,6 +34,13 @@ pub fn open(path: &Path, most_bytes: u64) -> Result<File> {
         return Err(failure(ErrorKind::Limit, "read", &whole, why));
     }
     Ok(file)
+}
+
+/// The whole of such a file.
+pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = open(path, most_bytes)?.take(most_bytes).read_to_end(&mut bytes);
+    read.map(|_| bytes).map_err(|error| failure(ErrorKind::Io, "read", path, error))
 }
 
 /// Writes a file so that a reader sees either its old contents or all of the new ones. A link is

@@ -4,6 +4,10 @@
 pub const FILE_BYTES: u64 = 16 << 30;
 /// JSON, saved models included, is parsed in memory.
 pub const JSON_BYTES: usize = 2 << 30;
+/// Of another library's model.
+pub const IMPORT_BYTES: usize = 512 << 20;
+/// Of all its trees together.
+pub const IMPORT_NODES: usize = 8_000_000;
 /// Of one row.
 pub const RECORD_BYTES: usize = 16 << 20;
 /// A presorted entry has 26 bits for its row.

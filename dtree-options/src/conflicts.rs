@@ -24,8 +24,17 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
     }
     if settings.output.model.is_some() {
         let why = "does not apply to a saved model, which is already trained";
-        options.permit(&[Group::Output], &["min_score", "max_score"], why)?;
+        options.permit(
+            &[Group::Output],
+            &[&["min_score", "max_score"][..], &crate::FOR_IMPORTS].concat(),
+            why,
+        )?;
     }
+    refuse(
+        options.has("classes") && options.has("file"),
+        "classes",
+        "is for another library's model; the data names its own classes",
+    )?;
     by_algorithm(options, training)?;
     let chosen =
         pruners.into_iter().chain(["criterion", "split", "one_se"]).find(|name| options.has(name));

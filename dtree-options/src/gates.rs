@@ -39,6 +39,7 @@ impl Gate {
         let (metric, option) = (self.metric, self.option());
         let Some(&(_, value)) = scores.iter().find(|score| score.0 == metric) else {
             let why = match scored_on {
+                ScoredOn::Nothing => "an imported model has no score; check it with `dtree eval --model`".into(),
                 ScoredOn::Training => "this model was only scored on its training rows; train it again with `min_score` or `validation`".into(),
                 _ => format!("there is no {metric} on {scored_on}; it needs rows of the positive class and of others, and a model that is scored by it"),
             };

@@ -60,9 +60,14 @@ pub enum Group {
     Scores,
     /// How training runs.
     Training,
+    /// A model from another library.
+    Import,
     /// The generated module.
     Output,
 }
+
+/// The options that say more of another library's model than its file does.
+pub const FOR_IMPORTS: [&str; 4] = ["features", "classes", "types", "target"];
 
 /// The description of one option, for front ends to present.
 #[derive(Clone, Copy, Debug)]

@@ -29,7 +29,7 @@ macro_rules! for_each_option {
                     file: PathBuf,
                     /// The column to predict. Default: the last.
                     target: String,
-                    /// The only columns to learn from.
+                    /// The only columns to learn from; or names for the inputs of another library's model, in order.
                     features: Vec<String>,
                     /// Columns not to learn from.
                     ignore: Vec<String>,
@@ -138,8 +138,12 @@ macro_rules! for_each_option {
             }
             /// How a model becomes code.
             output: Output {
+                Import {
+                    /// Names for the classes of another library's model, in its order. Default: the file's, or 0, 1 and so on.
+                    classes: Vec<String>,
+                }
                 Output {
-                    /// A saved model to compile, instead of a data file.
+                    /// A model to compile, instead of a data file: dtree's own, XGBoost's, LightGBM's, CatBoost's or ONNX.
                     model: PathBuf,
                     /// The module's name. Default: the file's stem.
                     name: String,

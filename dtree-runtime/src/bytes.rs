@@ -39,3 +39,8 @@ pub(crate) const fn number_at(bytes: &[u8], at: usize, width: usize) -> u64 {
     }
     number
 }
+
+/// A count, or the most that this target's `usize` holds.
+pub const fn saturated(count: u32) -> usize {
+    if count as u64 > usize::MAX as u64 { usize::MAX } else { count as usize }
+}

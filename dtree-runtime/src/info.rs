@@ -3,7 +3,7 @@ use core::fmt;
 /// Facts about a model and its training: a generated module's `INFO`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Info {
-    /// Rows trained on.
+    /// Rows trained on, or 0 if the model was imported. It stops at `usize::MAX`.
     pub rows: usize,
     /// Trees: 1, unless it is an ensemble.
     pub trees: usize,
@@ -107,6 +107,8 @@ pub enum ScoredOn {
     OutOfBag,
     /// Training rows that were held out to choose when boosting stops, and so flatter it a little.
     EarlyStopping,
+    /// None at all: the model was trained elsewhere, and its score is given as 0.
+    Nothing,
 }
 
 impl fmt::Display for ScoredOn {
@@ -118,6 +120,7 @@ impl fmt::Display for ScoredOn {
             Self::Pruning => "the validation rows, which also guided training",
             Self::OutOfBag => "out-of-bag rows",
             Self::EarlyStopping => "rows held out for early stopping",
+            Self::Nothing => "no rows",
         })
     }
 }

@@ -1,6 +1,8 @@
 //! Builds small packages as a user would.
 #![allow(dead_code, reason = "each test program uses some of it")]
 
+pub(crate) mod program;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -77,13 +77,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for algo in ["cart", "forest", "boost"] {
             let options = options.clone().target(target).task(task).algo(algo);
             let (options, layouts) = match algo {
-                "cart" => (options.prune("none").max_leaves(120), &[("branches", "branches"), ("table", "table")][..]),
+                "cart" => (
+                    options.prune("none").max_leaves(120),
+                    &[("branches", "branches"), ("table", "table")][..],
+                ),
                 _ => (options.trees(10).max_leaves(12), &[(algo, "table")][..]),
             };
             let (model, saved) = (Model::train(&options)?, out.join(target));
             model.save(&saved)?;
             for (name, layout) in layouts {
-                dtree_build::Builder::from_model(&saved).name(format!("{target}_{name}")).layout(*layout).compile()?;
+                dtree_build::Builder::from_model(&saved)
+                    .name(format!("{target}_{name}"))
+                    .layout(*layout)
+                    .compile()?;
             }
             models.push(model);
         }
@@ -97,7 +103,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         // A digest of every answer's bits keeps the rows small enough for a small board.
         let mut digests = [0; 2];
         for model in &models {
-            let (row, digest) = (model.row_of(row.iter().copied())?, &mut digests[usize::from(model.is_ensemble())]);
+            let (row, digest) = (
+                model.row_of(row.iter().copied())?,
+                &mut digests[usize::from(model.is_ensemble())],
+            );
             let answer = match row.predict() {
                 Datum::Number(Number::F32(amount)) => amount.to_bits(),
                 class => class.to_string().parse()?,

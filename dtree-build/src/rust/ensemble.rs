@@ -121,6 +121,7 @@ fn head_literal(head: &Head) -> TokenStream {
             .map(|(class, cut)| [number(class), float(cut)])
             .map(|[class, cut]| quote!((#class, #cut))),
     );
+    let precedence = head.precedence.iter().map(number);
     let (link, threshold) =
         (ident(&format!("{:?}", head.link)), literals::threshold(head.threshold));
     quote! {
@@ -131,6 +132,7 @@ fn head_literal(head: &Head) -> TokenStream {
             link: rt::ensemble::Link::#link,
             gain: #gain,
             cut: #cut,
+            precedence: &[#(#precedence),*],
             threshold: #threshold,
         }
     }

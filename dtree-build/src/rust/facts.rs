@@ -67,14 +67,14 @@ pub(super) fn all(names: &Names, model: &Model, program: &Lowered) -> TokenStrea
 
 fn info(model: &Model, program: &Lowered) -> TokenStream {
     let (estimator, facts, fields) = (model.estimator(), model.facts(), &model.schema().features);
-    let [rows, trees, leaves, depth, table_bytes] = [
-        facts.rows,
-        estimator.trees.len(),
-        estimator.leaves(),
-        estimator.depth(),
-        program.table_bytes(),
-    ]
-    .map(number);
+    // A `usize` may have 16 bits. The other counts then fit, or the model itself would not.
+    let rows = match number(facts.rows) {
+        rows if facts.rows > u16::MAX.into() => quote!(rt::bytes::saturated(#rows)),
+        rows => rows,
+    };
+    let [trees, leaves, depth, table_bytes] =
+        [estimator.trees.len(), estimator.leaves(), estimator.depth(), program.table_bytes()]
+            .map(number);
     let [mean_tests, alpha, score] =
         [model.mean_tests(), facts.alpha, facts.score.value].map(float);
     let [metric, scored_on] =

@@ -67,9 +67,9 @@ fn category(names: &Names, column: usize) -> Option<TokenStream> {
     let (field, Enum { name, variants }, option) =
         (names.schema.field(column), names.enum_of(column)?, &names.option);
     let FieldType::Category(labels) = &field.ty else { return None };
-    let about = line(&format!("The values of the column {}.", span(&field.column)));
+    let about = line(&format!("The values of the column {}.", span(field.title())));
     let (docs, count) = (labels.iter().map(|label| line(&span(label))), number(variants.len()));
-    let column = printable(&field.column);
+    let column = printable(field.title());
     Some(quote! {
         #about
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use clap::ArgMatches;
 use dtree_learn::evaluate::{Evaluation, Scores, cross_validate, on_table};
-use dtree_learn::{Model, Options, ScoredOn, Source, Table, train_with_progress};
+use dtree_learn::{Options, ScoredOn, Source, Table, train_with_progress};
 use dtree_model::text::{counted, printable, rounded};
 use dtree_options::Group;
 
@@ -50,6 +50,7 @@ fn of_saved(
     options: &Options,
 ) -> Result<(Evaluation, String), Failure> {
     let for_scoring = ["weight", "group", "metric", "positive", "min_score", "max_score", "allow"];
+    let for_scoring = [&for_scoring[..], &dtree_options::FOR_IMPORTS].concat();
     options
         .permit(
             &[Group::Format],
@@ -57,10 +58,14 @@ fn of_saved(
             "does not apply to a saved model, which is already trained",
         )
         .map_err(Failure::Usage)?;
-    let (model, path) = (Model::load(model)?, arguments::operand(matches, "FILE"));
+    let ((model, options), path) =
+        (&super::load_model(model, options)?, arguments::operand(matches, "FILE"));
+    if model.facts().rows == 0 {
+        failure::note(&model.facts().notes);
+    }
     let table = model.read_labelled(Source::File(path), options)?;
     check_table(&table, matches, options)?;
-    Ok((on_table(&model, &table, options)?, rows_of(path)))
+    Ok((on_table(model, &table, options)?, rows_of(path)))
 }
 
 fn of_recipe(matches: &ArgMatches, options: &Options) -> Result<(Evaluation, String), Failure> {

@@ -1,6 +1,7 @@
 //! A file for each subcommand.
 
 pub(crate) mod eval;
+pub(crate) mod import;
 pub(crate) mod predict;
 pub(crate) mod show;
 pub(crate) mod sizes;
@@ -9,9 +10,10 @@ pub(crate) mod train;
 use std::io::Write;
 use std::path::Path;
 
-use dtree_learn::{Diagnostic, Options, Table};
+use dtree_learn::{Diagnostic, Model, Options, Table};
 use dtree_model::files;
 use dtree_model::text::printable;
+use dtree_options::FOR_IMPORTS;
 use same_file::Handle;
 
 use crate::failure::mention;
@@ -49,6 +51,16 @@ fn write_output(path: &Path, contents: &str, out: &mut dyn Write) -> Result<(), 
         true => Ok(out.write_all(contents.as_bytes())?),
         false => Ok(files::write_atomically(path, contents)?),
     }
+}
+
+/// The model, and those of the options that loading it has not used.
+fn load_model(path: &Path, options: &Options) -> Result<(Model, Options), Failure> {
+    let own = options.iter().filter(|(name, _)| FOR_IMPORTS.contains(name));
+    let model = Model::import(
+        path,
+        &own.fold(Options::new(), |all, (name, value)| all.with(name, value.clone())),
+    )?;
+    Ok((model, FOR_IMPORTS.into_iter().fold(options.clone(), Options::without)))
 }
 
 fn read_table(options: &Options) -> Result<Table, Failure> {

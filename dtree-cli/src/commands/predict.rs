@@ -8,7 +8,10 @@ use crate::{Failure, arguments};
 
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let options = arguments::options(Options::new(), matches)?;
-    let model = Model::load(arguments::operand(matches, "MODEL"))?;
+    let (model, options) = super::load_model(arguments::operand(matches, "MODEL"), &options)?;
+    if model.facts().rows == 0 {
+        crate::failure::note(&model.facts().notes);
+    }
     let [is_raw, with_shares, explains] =
         ["raw", "proba", "explain"].map(|flag| matches.get_flag(flag));
     if with_shares && model.schema().classes.is_empty() {
@@ -89,7 +92,9 @@ impl<'a> Printer<'a> {
                 _ => vec![answer.to_string()],
             };
             cells.extend(shares.iter().filter(|_| self.with_shares).map(f32::to_string));
-            cells.extend(self.explains.then(|| self.reasons(rows, row)).unwrap_or_default());
+            if self.explains {
+                cells.extend(self.reasons(rows, row));
+            }
             cells.join(",") + "\n"
         };
         if model.is_ensemble() {

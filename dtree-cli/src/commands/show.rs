@@ -3,7 +3,6 @@ use std::io::Write;
 use clap::ArgMatches;
 use dtree_build::{Host, Module};
 use dtree_learn::Options;
-use dtree_model::Model;
 
 use crate::views::{dot, reports, rules, svg};
 use crate::{Failure, arguments};
@@ -19,14 +18,18 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     let misplaced = if format == "rust" {
         depth.map(|_| "depth").or(tree.map(|_| "tree"))
     } else {
-        options.iter().nth(1).map(|(name, _)| name)
+        options
+            .iter()
+            .skip(1)
+            .map(|(name, _)| name)
+            .find(|name| !dtree_options::FOR_IMPORTS.contains(name))
     };
     if let Some(flag) = misplaced {
         return Err(Failure::usage(format!(
             "`--{flag}` does not apply to `--format {format}`; remove it"
         )));
     }
-    let whole = Model::load(path)?;
+    let (whole, _) = super::load_model(path, &options)?;
     let trees = || format!("`--tree N`, from 0 to {}", whole.trees().len() - 1);
     let member = tree
         .map(|index| {

@@ -34,10 +34,15 @@ pub(crate) fn summary(model: &Model) -> String {
         1..=LISTED_CLASSES if model.stats(NodeId::ROOT).is_some() => targets(model, NodeId::ROOT),
         classes => format!("{classes} classes"),
     };
-    let advice = if facts.score.scored_on == ScoredOn::Training {
-        "; `dtree eval` scores it on unseen rows"
+    let advice = match facts.score.scored_on {
+        ScoredOn::Training => "; `dtree eval` scores it on unseen rows",
+        ScoredOn::Nothing => "; `dtree eval FILE --model MODEL` scores it",
+        _ => "",
+    };
+    let rows = if facts.rows == 0 {
+        String::new()
     } else {
-        ""
+        format!(", from {}", counted(facts.rows, "row", "rows"))
     };
     let (depth, tests, bytes) =
         (model.estimator().depth(), rounded(model.mean_tests()), model.table_bytes());
@@ -53,14 +58,7 @@ pub(crate) fn summary(model: &Model) -> String {
         ),
     };
     let lines = [
-        (
-            "target",
-            format!(
-                "{} ({kind}), from {}",
-                printable(&schema.target.column),
-                counted(facts.rows, "row", "rows")
-            ),
-        ),
+        ("target", format!("{} ({kind}){rows}", schema.target.title())),
         ("recipe", facts.recipe.clone()),
         size,
         ("score", format!("{}{advice}", facts.score)),

@@ -1,11 +1,10 @@
 //! What a caller asks of the reader.
 
-use dtree_model::Result;
 use dtree_model::schema::{ColumnIndex, Field, FieldType, Schema};
 use dtree_options::Reading;
 
 use super::cells::Mode;
-use super::sheet::Sheet;
+use super::sheet::{Sheet, Taker};
 
 /// How to read one file.
 pub(crate) struct Request<'a> {
@@ -16,7 +15,7 @@ pub(crate) struct Request<'a> {
     /// What to keep of the column with this name.
     pub mode: &'a dyn Fn(&str) -> Mode,
     /// Takes the rows some thousands at a time. Without it, the sheet keeps them all.
-    pub batches: Option<&'a mut dyn FnMut(&mut Sheet) -> Result<()>>,
+    pub batches: Option<Taker<'a>>,
 }
 
 /// A file that a trained model is to answer for.

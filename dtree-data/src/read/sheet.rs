@@ -91,11 +91,7 @@ impl Sheet {
     }
 
     /// Follows a cell for each column. Once there are enough rows, any `batches` takes them.
-    pub(super) fn end_row(
-        &mut self,
-        line: usize,
-        batches: &mut Option<&mut dyn FnMut(&mut Self) -> Result<()>>,
-    ) -> Result<()> {
+    pub(super) fn end_row(&mut self, line: usize, batches: &mut Option<Taker>) -> Result<()> {
         self.lines.push(line as u32);
         match batches {
             Some(take) if self.rows() * self.columns.len() >= BATCH_CELLS => {
@@ -124,3 +120,6 @@ impl Sheet {
         Error::new(message).at(self.position(column, row))
     }
 }
+
+/// What takes a sheet's rows, each time that there are enough.
+pub(crate) type Taker<'a> = &'a mut dyn FnMut(&mut Sheet) -> Result<()>;

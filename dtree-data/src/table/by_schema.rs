@@ -37,12 +37,17 @@ impl<'a> Matcher<'a> {
                 columns[field] = Some(column);
             }
         }
+        let target = schema.features.len();
+        if needed[target] && columns[target].is_none() && schema.target.column.is_empty() {
+            columns[target] =
+                headers.len().checked_sub(1).filter(|&last| index.find(headers[last]).is_none());
+        }
         let Some(absent) =
             (0..needed.len()).find(|&field| needed[field] && columns[field].is_none())
         else {
             return Ok(columns);
         };
-        let name = &schema.field(absent).column;
+        let name = schema.field(absent).title();
         Err(Error::new(format!(
             "{} has no column {}, which the model needs; {}",
             origin.name(),
@@ -193,17 +198,20 @@ impl Table {
         given: &Reading,
         extras: Extras,
     ) -> Result<Self> {
-        let mode = |header: &str| {
-            mode(
-                expected,
-                header,
-                if given.weight.is_some() || given.group.is_some() {
-                    super::mode(given, header)
-                } else {
-                    Mode::Skip
-                },
-            )
+        let target = &expected.schema.target;
+        let otherwise = |header: &str| match &target.ty {
+            // A target without a name may be any column.
+            FieldType::Category(_)
+                if target.column.is_empty() && given.weight.as_deref() != Some(header) =>
+            {
+                Mode::Words
+            }
+            _ if target.column.is_empty() || given.weight.is_some() || given.group.is_some() => {
+                super::mode(given, header)
+            }
+            _ => Mode::Skip,
         };
+        let mode = |header: &str| mode(expected, header, otherwise(header));
         let mut sheet =
             read(source, Request { given, expected: Some(expected), mode: &mode, batches: None })?;
         let report = Vec::from_iter(sheet.skipped.diagnostic(&sheet.file));

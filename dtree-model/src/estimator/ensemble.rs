@@ -15,6 +15,7 @@ pub struct Ensemble {
     pub link: Link,
     pub gain: f64,
     pub cut: Option<(usize, f64)>,
+    pub precedence: Vec<usize>,
 }
 
 impl Ensemble {
@@ -28,13 +29,23 @@ impl Ensemble {
             link,
             gain: 1.0,
             cut: None,
+            precedence: Vec::new(),
         }
     }
 
     /// The head that answers by this threshold.
     pub fn head(&self, threshold: Option<Threshold>) -> Head<'_> {
         let Self { is_narrow, divisor_and_factor, link, gain, cut, .. } = *self;
-        Head { base: &self.base, is_narrow, divisor_and_factor, link, gain, cut, threshold }
+        Head {
+            base: &self.base,
+            is_narrow,
+            divisor_and_factor,
+            link,
+            gain,
+            cut,
+            precedence: &self.precedence,
+            threshold,
+        }
     }
 
     /// Adds a leaf of a tree whose amounts go to the score `own`.

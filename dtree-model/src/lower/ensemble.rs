@@ -36,8 +36,13 @@ impl Flat {
         let mut cuts = vec![None::<Vec<Key>>; schema.features.len()];
         for split in trees.iter().flat_map(Tree::splits) {
             let cuts = cuts[split.feature].get_or_insert_default();
-            if let Test::AtMost(key) = split.test {
-                cuts.push(key);
+            match (&split.test, schema.features[split.feature].ty.categories()) {
+                (Test::AtMost(key), _) => cuts.push(*key),
+                // Each listed number gets a rank to itself.
+                (Test::Among(keys), None) => {
+                    cuts.extend(keys.iter().flat_map(|&key| [key.saturating_sub(1), key]))
+                }
+                _ => {}
             }
         }
         let used: Vec<_> = (0..cuts.len()).filter(|&feature| cuts[feature].is_some()).collect();
@@ -135,27 +140,36 @@ impl Encoder<'_> {
     /// A node without its child.
     fn test(&mut self, split: &Split) -> u64 {
         let used = self.used.partition_point(|&feature| feature < split.feature);
-        let (cuts, missing_high) = (&self.cuts[used], split.missing == 1);
-        let (operand, kind) =
+        let (cuts, is_second) = (&self.cuts[used], split.missing == 1);
+        let rank = |key: &Key| 1 + cuts.partition_point(|cut| cut < key);
+        // A missing number ranks 0 in the first of its slots, and a missing category follows the last.
+        let (operand, kind, slot) =
             match (&split.test, self.schema.features[split.feature].ty.categories()) {
-                (Test::AtMost(key), _) => (1 + cuts.partition_point(|cut| cut < key), 0),
-                (Test::Among(set) | Test::Each(set), Some(count)) => {
-                    (self.set(set, count, missing_high), IS_SET)
+                (Test::AtMost(key), _) => (rank(key), 0, is_second),
+                (Test::Among(keys) | Test::Each(keys), Some(count)) => {
+                    let first =
+                        keys.iter().map(|&key| key as usize).chain((!is_second).then_some(count));
+                    (self.set(first, count + 1), IS_SET, false)
                 }
-                // The test for a missing number, which alone can rank 0.
-                _ => (0, 0),
+                (Test::Among(keys) | Test::Each(keys), None) if keys.is_empty() => {
+                    (0, 0, is_second)
+                }
+                (Test::Among(keys) | Test::Each(keys), None) => (
+                    self.set(
+                        keys.iter().map(rank).chain((!is_second).then_some(0)),
+                        cuts.len() + 2,
+                    ),
+                    IS_SET,
+                    false,
+                ),
             };
-        (operand as u64) << OPERAND_SHIFT
-            | kind
-            | (2 * used as u64 + u64::from(missing_high)) << SLOT_SHIFT
+        (operand as u64) << OPERAND_SHIFT | kind | (2 * used as u64 + u64::from(slot)) << SLOT_SHIFT
     }
 
-    /// The place of the set of all but these categories.
-    fn set(&mut self, first_branch: &[Key], count: usize, has_missing: bool) -> usize {
-        let mut bits = vec![u8::MAX; 4 * (count + 1).div_ceil(32)];
-        let cleared =
-            first_branch.iter().map(|&key| key as usize).chain((!has_missing).then_some(count));
-        cleared.for_each(|bit| bits[bit / 8] &= !(1 << (bit % 8)));
+    /// The place of the set of so many ranks, less those that take the first branch.
+    fn set(&mut self, first_branch: impl Iterator<Item = usize>, ranks: usize) -> usize {
+        let mut bits = vec![u8::MAX; 4 * ranks.div_ceil(32)];
+        first_branch.for_each(|bit| bits[bit / 8] &= !(1 << (bit % 8)));
         *self.places.entry(bits).or_insert_with_key(|bits| {
             self.sets.extend(bits);
             (self.sets.len() - bits.len()) / 4

@@ -36,7 +36,7 @@ const MOST_LEAVES: usize = 500_000;
 /// A larger tree finds a row's branch by table, so that rustc does not get all its tests twice.
 const LEAVES_TO_REPEAT: usize = 256;
 
-/// rustc needs about a second and 50 MB for each megabyte of an ensemble's arrays.
+/// Each build of the crate takes some 20 MB of memory for each megabyte of an ensemble's arrays.
 const MOST_ENSEMBLE_BYTES: usize = 64 << 20;
 
 crate::words! {

@@ -21,9 +21,8 @@ impl Model {
         {
             let class = ensemble.cut.map_or(ensemble.scores[index], |cut| cut.0);
             let of_class =
-                schema.classes.get(class).map(|_| format!(" for {}", schema.class(class)));
-            schema.target.column =
-                format!("tree {index}'s part of the score{}", of_class.unwrap_or_default());
+                schema.classes.get(class).map(|_| format!(", for {}", schema.class(class)));
+            schema.target.column = format!("tree {index}{}", of_class.unwrap_or_default());
             (schema.target.name, schema.target.ty) =
                 ("score".into(), FieldType::Number(NumberType::F64));
             schema.classes.clear();

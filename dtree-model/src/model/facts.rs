@@ -26,7 +26,7 @@ pub struct Facts {
     pub score: Score,
     /// Every metric that applies, on the same rows, unless those are the training rows.
     pub scores: Vec<(Metric, f64)>,
-    /// By feature: what an ensemble's splits gained. A single tree's counts show that.
+    /// By feature: what its splits gained, unless a single tree's counts show that.
     #[doc(hidden)]
     pub gains: Vec<f64>,
     /// The rows and columns that were left out, and why.
@@ -40,7 +40,7 @@ impl Facts {
     /// What is known of it on rows that it never saw.
     #[doc(hidden)]
     pub fn held_out_scores(&self) -> Vec<(Metric, f64)> {
-        let own = (self.score.scored_on != ScoredOn::Training)
+        let own = (!matches!(self.score.scored_on, ScoredOn::Training | ScoredOn::Nothing))
             .then_some((self.score.metric, self.score.value));
         own.into_iter().chain(self.scores.iter().copied()).collect()
     }
@@ -69,6 +69,9 @@ pub struct Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} on {}", self.metric, rounded(self.value), self.scored_on)
+        match self.scored_on {
+            ScoredOn::Nothing => f.write_str("not scored"),
+            rows => write!(f, "{} {} on {rows}", self.metric, rounded(self.value)),
+        }
     }
 }

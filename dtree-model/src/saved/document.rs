@@ -22,6 +22,8 @@ pub(super) struct Document {
     pub scored_on: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scores: Vec<(String, f64)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub importances: Vec<f64>,
     pub notes: Vec<String>,
     pub reading: BTreeMap<String, SavedOption>,
     pub features: Vec<SavedField>,
@@ -62,7 +64,8 @@ pub(super) struct SavedEnsemble {
     pub gain: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cut: Option<(usize, f64)>,
-    pub importances: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub precedence: Vec<usize>,
     pub trees: Vec<usize>,
 }
 

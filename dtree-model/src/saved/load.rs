@@ -1,34 +1,27 @@
 //! From a document to a model, with a check of everything that later code relies on.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
-use std::path::Path;
 
 use super::document::{Amount, Document, SavedEnsemble, SavedField, SavedNode};
 use super::{FORMAT, VERSION, checksum};
 use crate::estimator::{Ensemble, Estimator};
-use crate::schema::{Field, FieldType, Key, Number, Schema, names};
+use crate::schema::{Field, FieldType, Key, Number, Schema, distinct_keys, names};
 use crate::text::printable;
 use crate::tree::{Node, NodeId, Outcome, Prediction, Split, Stats, Test, Tree};
 use crate::word::Word;
-use crate::{Error, ErrorKind, Facts, Metric, Model, Result, Score, files, limits};
+use crate::{Error, ErrorKind, Facts, Metric, Model, Result, Score, limits};
 
 /// The error is the name of the entry that is absent or wrong.
 type Checked<T> = Result<T, &'static str>;
 
 const AGAIN: &str = "restore it, or train it again";
-const FOREIGN: &str = "is not a dtree model; `dtree train --out` writes one";
+const FOREIGN: &str = "is not a dtree model, nor one of XGBoost, LightGBM, CatBoost or ONNX; `dtree train --out` writes one";
 
 impl Model {
-    /// Reads a file that [`Self::save`] wrote.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (name, mut bytes) = (files::name(path.as_ref()), Vec::new());
-        let most = limits::JSON_BYTES as u64;
-        let read = files::open(path.as_ref(), most)?.take(most).read_to_end(&mut bytes);
-        read.map_err(|error| {
-            Error::of_kind(ErrorKind::Io, format!("cannot read {name}: {error}"))
-        })?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    /// Reads what [`Self::save`] wrote to the file of this name.
+    #[doc(hidden)]
+    pub fn from_file(bytes: &[u8], name: &str) -> Result<Self> {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         parse(&text).map_err(|why| Error::of_kind(ErrorKind::Model, format!("{name} {why}")))
     }
 
@@ -93,11 +86,12 @@ fn model(document: Document) -> Checked<Model> {
     let scored_on = Word::from_word(&document.scored_on).ok_or("scored_on")?;
     let scores = document.scores.iter().map(|(word, value)| Some((Word::from_word(word)?, *value)));
     let is_gain = |gain: &f64| (0.0..1e250).contains(gain);
-    let gains =
-        document.ensemble.as_ref().map_or(Vec::new(), |ensemble| ensemble.importances.clone());
+
     let facts = Facts {
         scores: scores.collect::<Option<_>>().ok_or("scores")?,
-        gains: Some(gains).filter(|gains| gains.iter().all(is_gain)).ok_or("importances")?,
+        gains: Some(document.importances)
+            .filter(|gains| gains.iter().all(is_gain))
+            .ok_or("importances")?,
         rows: document.rows,
         recipe: printable(&document.recipe).into(),
         criterion: Word::from_word(&document.criterion).ok_or("criterion")?,
@@ -143,7 +137,15 @@ fn model(document: Document) -> Checked<Model> {
 }
 
 fn ensemble(saved: SavedEnsemble, classes: usize) -> Checked<Ensemble> {
-    let SavedEnsemble { base, divisor_and_factor, gain, cut, trees, .. } = saved;
+    let SavedEnsemble { base, divisor_and_factor, gain, cut, precedence, trees, .. } = saved;
+    if !precedence.is_empty()
+        && !distinct_keys(precedence.iter().map(|&class| class as Key))
+            .into_iter()
+            .eq(0..classes as Key)
+        || precedence.len() > classes
+    {
+        return Err("precedence");
+    }
     let is_sound = match cut {
         Some((class, _)) => classes == 2 && class < 2 && base.len() == 1,
         None => base.len() == classes.max(1),
@@ -160,6 +162,7 @@ fn ensemble(saved: SavedEnsemble, classes: usize) -> Checked<Ensemble> {
         link,
         gain,
         cut,
+        precedence,
     })
 }
 
@@ -300,7 +303,9 @@ impl TreeReader<'_> {
         let is_number = ty.categories().is_none();
         let test = match (&saved.among, &saved.at_most, &saved.each) {
             (Some(set), ..) => Test::Among(
-                keys(set, ty).filter(|set| !is_number || set.is_empty()).ok_or("among")?,
+                keys(set, ty)
+                    .filter(|set| !is_number || set.is_empty() || self.ensemble.is_some())
+                    .ok_or("among")?,
             ),
             (_, Some(value), _) if is_number => Test::AtMost(ty.parse(value).ok_or("at_most")?),
             (.., Some(set)) if !is_number && self.ensemble.is_none() => {

@@ -26,7 +26,7 @@ impl Model {
             link: ensemble.link.word().into(),
             gain: ensemble.gain,
             cut: ensemble.cut,
-            importances: facts.gains.clone(),
+            precedence: ensemble.precedence.clone(),
             trees: ensemble.scores.clone(),
         });
         let mut document = Document {
@@ -45,6 +45,7 @@ impl Model {
                 .iter()
                 .map(|(metric, value)| (metric.word().into(), *value))
                 .collect(),
+            importances: facts.gains.clone(),
             notes: facts.notes.clone(),
             reading: facts.reading.clone(),
             features: schema.features.iter().map(field).collect(),

@@ -117,7 +117,7 @@ impl FieldType {
 pub struct Field {
     /// Its name in Rust.
     pub name: String,
-    /// Its name in the data file.
+    /// Its name in the data file. An imported model's target may have none, and is then the last column.
     pub column: String,
     /// What it holds.
     pub ty: FieldType,
@@ -129,6 +129,11 @@ impl Field {
     /// The type as the `types` option spells it, such as `Option<f32>`.
     pub fn type_name(&self) -> String {
         if self.optional { format!("Option<{}>", self.ty.name()) } else { self.ty.name().into() }
+    }
+
+    /// What people know it as.
+    pub fn title(&self) -> &str {
+        if self.column.is_empty() { &self.name } else { &self.column }
     }
 
     /// Whether it is `f32` or `f64`, and so can hold NaN.

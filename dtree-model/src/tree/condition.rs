@@ -49,8 +49,11 @@ impl Condition {
             (In(set), In(other)) => filtered(set, other, true),
             (In(set), NotIn(other)) | (NotIn(other), In(set)) => filtered(set, other, false),
             (NotIn(set), NotIn(other)) => NotIn(distinct_keys([&set[..], other].concat())),
-            // A number's only sets are those of the test for a missing value: none, or all.
-            (none @ In(_), Range { .. }) | (Range { .. }, none @ In(_)) => none.clone(),
+            (In(set), Range { above, at_most }) | (Range { above, at_most }, In(set)) => In(set
+                .iter()
+                .copied()
+                .filter(|&key| Some(key) > *above && at_most.is_none_or(|end| key <= end))
+                .collect()),
             (range, NotIn(_)) | (NotIn(_), range) => range.clone(),
         };
     }
@@ -109,7 +112,8 @@ impl fmt::Display for Wording {
 /// Lists the set or its complement, whichever is shorter.
 fn categories(field: &Field, set: &[Key], inside: bool, or_missing: bool) -> Wording {
     let count = field.ty.categories().unwrap_or(0);
-    let flip = if inside { 2 * set.len() > count + 2 } else { 2 * set.len() + 2 >= count };
+    let flip =
+        count > 0 && if inside { 2 * set.len() > count + 2 } else { 2 * set.len() + 2 >= count };
     let others = || (0..count as Key).filter(|key| set.binary_search(key).is_err()).collect();
     let listed: Vec<_> = if flip { others() } else { set.to_vec() };
     let label = |&key: &Key| printable(&field.ty.datum(key).to_string()).into_owned();

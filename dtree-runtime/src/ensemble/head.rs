@@ -37,6 +37,8 @@ pub struct Head<'a> {
     /// Where one score serves two classes: the class that it speaks for, and the raw score above
     /// which that is the likelier.
     pub cut: Option<(usize, f64)>,
+    /// The classes in the order in which they win a tie, or none if that is their own.
+    pub precedence: &'a [usize],
     /// The threshold, if the likeliest class is not always the answer.
     pub threshold: Option<Threshold>,
 }
@@ -99,13 +101,11 @@ impl Head<'_> {
         match (self.cut, raw) {
             (Some((class, cut)), [score]) => class ^ usize::from(*score <= cut),
             _ => {
-                raw.iter()
-                    .enumerate()
-                    .fold(
-                        (0, f64::MIN),
-                        |best, (class, &score)| if score > best.1 { (class, score) } else { best },
-                    )
-                    .0
+                let classes = (0..raw.len())
+                    .map(|place| self.precedence.get(place).copied().unwrap_or(place));
+                let scores =
+                    classes.map(|class| (class, raw.get(class).copied().unwrap_or(f64::MIN)));
+                scores.fold((0, f64::MIN), |best, each| if each.1 > best.1 { each } else { best }).0
             }
         }
     }

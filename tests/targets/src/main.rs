@@ -38,7 +38,8 @@ extern "C" fn differences() -> usize {
         if cfg!(feature = "ensembles") {
             return digest!(class_forest, class_boost; amount_forest, amount_boost) != expected[1];
         }
-        [digest!(class_branches; amount_branches), digest!(class_table; amount_table)] != [expected[0]; 2]
+        [digest!(class_branches; amount_branches), digest!(class_table; amount_table)]
+            != [expected[0]; 2]
     };
     core::hint::black_box(ROWS).iter().filter(differs).count()
 }

@@ -185,7 +185,7 @@ fn heading(
     tree_width: f64,
 ) -> (f64, f64) {
     let (schema, tree) = (model.schema(), model.tree());
-    let title = shortened(&printable(&schema.target.column));
+    let title = shortened(&printable(schema.target.title()));
     let cut = if depth < tree.depth() {
         format!(", shown to depth {depth} of {}", tree.depth())
     } else {

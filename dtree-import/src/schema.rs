@@ -1,0 +1,186 @@
+//! Names and types an imported model's columns, from its file and the options.
+
+use dtree_model::schema::names::{Case, distinct};
+use dtree_model::schema::{ColumnIndex, Field, FieldType, Key, Number, NumberType, Schema};
+use dtree_model::text::{normalized, quoted, suggestion};
+use dtree_model::{Error, ErrorKind, Result, limits};
+use dtree_options::{Reading, Settings};
+
+use crate::foreign::{Foreign, Output};
+
+/// A schema, and where the library's numbers went in it, since a schema sorts its labels.
+pub(crate) struct Naming {
+    pub schema: Schema,
+    /// By feature, and then by the code of a named category: its key.
+    pub categories: Vec<Vec<usize>>,
+    /// By the library's class: its index.
+    pub classes: Vec<usize>,
+    pub is_named: bool,
+}
+
+impl Naming {
+    pub(crate) fn of(foreign: &Foreign, settings: &Settings) -> Result<Self> {
+        let (reading, columns) = (&settings.reading, columns(foreign, &settings.reading)?);
+        let names = distinct(columns.iter().map(String::as_str), Case::Snake, &[]);
+        let (mut features, mut categories) = (Vec::new(), Vec::new());
+        for ((input, column), name) in foreign.inputs.iter().zip(columns).zip(names) {
+            let (ty, places) = match &input.labels {
+                None => (FieldType::Number(foreign.width), Vec::new()),
+                Some(labels) if labels.is_empty() => {
+                    (FieldType::Number(NumberType::I32), Vec::new())
+                }
+                Some(labels) => category(labels)
+                    .ok_or_else(|| unfit(&format!("categories of {}", quoted(&column))))?,
+            };
+            features.push(Field { name, column, ty, optional: input.labels.is_some() });
+            categories.push(places);
+        }
+        retype(&mut features, reading)?;
+        let (ty, classes, places) = target(&foreign.output, settings.output.classes.as_deref())?;
+        let column =
+            reading.target.as_deref().map(|name| normalized(name).to_string()).unwrap_or_default();
+        if features.iter().any(|field| field.column == column) {
+            return Err(Error::of(
+                "target",
+                format!("`target` names {}, which is a feature", quoted(&column)),
+            ));
+        }
+        let taken: Vec<_> = features.iter().map(|field| field.name.as_str()).collect();
+        let usual = if classes.is_empty() { "value" } else { "class" };
+        let name =
+            distinct([reading.target.as_deref().unwrap_or(usual)], Case::Snake, &taken).remove(0);
+        let is_named = reading.features.is_some() || foreign.inputs[0].name.is_some();
+        Ok(Self {
+            schema: Schema {
+                features,
+                target: Field { name, column, ty, optional: false },
+                classes,
+            },
+            categories,
+            classes: places,
+            is_named,
+        })
+    }
+}
+
+fn unfit(what: &str) -> Error {
+    let most = limits::LABELS;
+    Error::of_kind(
+        ErrorKind::Model,
+        format!("has {what} that are empty, that repeat, or that number over {most}"),
+    )
+}
+
+/// The items in order, and each one's place there, unless two are equal.
+fn sorted<T: Ord + Clone>(items: &[T]) -> Option<(Vec<T>, Vec<usize>)> {
+    let mut sorted = items.to_vec();
+    sorted.sort();
+    let places = items.iter().map(|item| sorted.partition_point(|other| other < item)).collect();
+    sorted.is_sorted_by(|a, b| a < b).then_some((sorted, places))
+}
+
+/// Texts as a data file's cells would give them, unless one is empty.
+fn as_cells(texts: &[String]) -> Option<Vec<String>> {
+    texts
+        .iter()
+        .map(|text| Some(normalized(text).to_string()).filter(|text| !text.is_empty()))
+        .collect()
+}
+
+fn category(labels: &[String]) -> Option<(FieldType, Vec<usize>)> {
+    let (labels, places) = sorted(&as_cells(labels)?).filter(|_| labels.len() <= limits::LABELS)?;
+    Some((FieldType::Category(labels), places))
+}
+
+fn columns(foreign: &Foreign, reading: &Reading) -> Result<Vec<String>> {
+    let own = foreign
+        .inputs
+        .iter()
+        .enumerate()
+        .map(|(index, input)| input.name.clone().unwrap_or_else(|| format!("x{index}")));
+    let (own, checked) = (own.collect::<Vec<_>>(), |names: &[String]| {
+        as_cells(names).filter(|names| sorted(names).is_some())
+    });
+    let Some(given) = &reading.features else {
+        return checked(&own).ok_or_else(|| unfit("names of features"));
+    };
+    let wrong = |why: String| {
+        Error::of("features", format!("`features` names the model's inputs in order, {why}"))
+    };
+    if given.len() != own.len() {
+        return Err(wrong(format!("and they are {}, not {}", own.len(), given.len())));
+    }
+    let known = ColumnIndex::new(own.iter().map(|name| (name.as_str(), name.as_str())));
+    let moved = given.iter().enumerate().find_map(|(place, name)| {
+        Some((
+            name,
+            known.find(name).filter(|&own| own != place && foreign.inputs[own].name.is_some())?,
+        ))
+    });
+    if let Some((name, place)) = moved {
+        return Err(wrong(format!("and the file has {} as number {}", quoted(name), place + 1)));
+    }
+    checked(given).ok_or_else(|| wrong("each with a name of its own".into()))
+}
+
+fn retype(features: &mut [Field], reading: &Reading) -> Result<()> {
+    let Some(types) = &reading.types else { return Ok(()) };
+    let index =
+        ColumnIndex::new(features.iter().map(|field| (field.column.as_str(), field.name.as_str())));
+    let mut choices: Vec<_> =
+        features.iter().map(|field| types.numeric.as_ref().filter(|_| !field.optional)).collect();
+    for (name, choice) in &types.columns {
+        let hint = || suggestion(name, features.iter().map(|field| field.column.as_str()));
+        choices[index.find(&normalized(name)).ok_or_else(|| {
+            Error::of("types", format!("no feature {}; {}", quoted(name), hint()))
+        })?] = Some(choice);
+    }
+    for (field, choice) in
+        features.iter_mut().zip(choices).filter_map(|(field, choice)| Some((field, choice?)))
+    {
+        if field.ty.categories().is_some() || choice.ty.categories().is_some() {
+            return Err(Error::of(
+                "types",
+                format!(
+                    "`types` can only make an imported number another number, which {} would not be",
+                    quoted(&field.column)
+                ),
+            ));
+        }
+        (field.ty, field.optional) = (choice.ty.clone(), choice.optional);
+    }
+    Ok(())
+}
+
+/// The target's type, its classes' keys, and the place among those of each of the library's classes.
+fn target(output: &Output, given: Option<&[String]>) -> Result<(FieldType, Vec<Key>, Vec<usize>)> {
+    let of_labels = |labels: &[String]| {
+        category(labels).map(|(ty, places)| (ty, (0..places.len() as Key).collect(), places))
+    };
+    let wrong = |why: String| {
+        Error::of("classes", format!("`classes` names the model's classes in order, {why}"))
+    };
+    match (output, given) {
+        (Output::Amount(ty), None) => Ok((FieldType::Number(*ty), Vec::new(), Vec::new())),
+        (Output::Amount(_), Some(_)) => Err(wrong("and this model gives an amount".into())),
+        (_, Some(given)) if given.len() != output.classes() => {
+            Err(wrong(format!("and they are {}, not {}", output.classes(), given.len())))
+        }
+        (_, Some(given)) => {
+            of_labels(given).ok_or_else(|| wrong("each with a name of its own".into()))
+        }
+        (Output::Labels(labels), None) => of_labels(labels).ok_or_else(|| unfit("classes")),
+        (Output::Numbers(numbers), None) => {
+            let ty = if numbers.iter().all(|&number| i32::try_from(number).is_ok()) {
+                NumberType::I32
+            } else {
+                NumberType::I64
+            };
+            let keys: Vec<_> =
+                numbers.iter().filter_map(|&number| ty.key(Number::Whole(number.into()))).collect();
+            sorted(&keys)
+                .map(|(keys, places)| (FieldType::Number(ty), keys, places))
+                .ok_or_else(|| unfit("classes"))
+        }
+    }
+}

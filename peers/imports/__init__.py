@@ -1,0 +1,1 @@
+"""Trains random models in other libraries, and checks that dtree gives their answers."""
