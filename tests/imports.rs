@@ -210,6 +210,15 @@ fn options_name_what_the_file_does_not() {
             .1
             > 0.9
     );
+    let rows = "island,bill length mm,bill_depth_mm,flipper_length_mm,body_mass_g,sex,y\nDream,True,18,190,3500,male,1\nDream,50,18,190,3500,male,3\n";
+    let warnings = |options| {
+        let table = Model::from_bytes(&bytes, &options)
+            .unwrap()
+            .read_labelled(Source::Bytes(rows.as_bytes()), &Options::new())
+            .unwrap();
+        table.diagnostics().len()
+    };
+    assert_eq!([Options::new(), Options::new().classes([1, 2, 3])].map(warnings), [1, 0]);
     assert!(refusal(&bytes, Options::new().classes(["a"])).contains("they are 3, not 1"));
     assert!(
         refusal(&bytes, Options::new().features(["sex", "a", "b", "c", "d", "e"]))

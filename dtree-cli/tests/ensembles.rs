@@ -79,6 +79,22 @@ fn every_subcommand_takes_an_ensemble() {
                 <= Some(3000)
         );
     }
+    let cut = folder.json(
+        "train @credit_g --algo boost --early-stopping false --max-leaves 9 --max-bytes 2500",
+    );
+    let small = folder.json("train @credit_g --algo forest --trees 20 --max-bytes 8000");
+    assert!(small["trees"] == 20 && small["table_bytes"].as_u64() <= Some(8000), "{small}");
+    assert_says(
+        folder.messages("train @credit_g --algo forest --trees 2 --threshold 0.0001"),
+        "one answer for every row",
+    );
+    assert_eq!(
+        cut["features"],
+        folder.json(&format!(
+            "train @credit_g --algo boost --early-stopping false --max-leaves 9 --trees {}",
+            cut["trees"]
+        ))["features"]
+    );
     assert_says(folder.refusal("train @iris --algo forest --trace", 2), "for a single tree");
     assert_says(folder.refusal("train @iris --algo forest --alpha 0.1", 2), "`alpha`");
     assert_says(folder.refusal("train @iris --trees 5", 2), "`trees`");

@@ -98,6 +98,11 @@ fn rare_positives_keep_their_ranking_and_a_weak_gate_is_named() {
     assert_eq!(folder.try_run("train rare.csv --min-score accuracy=0.85,recall=0.5").0, 3);
     assert_eq!(folder.try_run("train rare.csv --metric log_loss --max-score 0.1").0, 3);
     assert_eq!(folder.messages("train rare.csv --metric auc --min-score 0.75 --threshold 0.2"), "");
+    folder.run("train rare.csv --algo cart --prune none --threshold precision=0.05");
+    folder.rows("skewed.csv", "x,y", 100, |row| {
+        format!("{},{}.5", row % 7, if row % 10 == 3 { 100 } else { row % 2 })
+    });
+    assert_says(folder.messages("eval skewed.csv --max-score mae=30"), "one constant answer");
     let report = folder.json("eval rare.csv --threshold recall=0.8 --folds 4");
     assert!((0.7..0.92).contains(&number(&report, "recall")), "{report}");
     let bins = report["calibration"].as_array().unwrap();

@@ -77,21 +77,17 @@ pub(crate) struct Input {
 
 pub(crate) enum Output {
     Amount(NumberType),
+    /// So many classes, which the file does not name.
+    Numbered(usize),
     /// In the library's order.
-    Numbers(Vec<i64>),
     Labels(Vec<String>),
 }
 
 impl Output {
-    /// The classes 0, 1, and so on.
-    pub(crate) fn numbered(count: usize) -> Self {
-        Self::Numbers((0..count as i64).collect())
-    }
-
     pub(crate) fn classes(&self) -> usize {
         match self {
             Self::Amount(_) => 0,
-            Self::Numbers(numbers) => numbers.len(),
+            Self::Numbered(count) => *count,
             Self::Labels(labels) => labels.len(),
         }
     }
@@ -133,7 +129,7 @@ impl Foreign {
         if self.trees.is_empty() || self.inputs.is_empty() {
             return Err(Refusal::new("has no trees, or no features"));
         }
-        let Ensemble { scores, base, gain, cut, divisor_and_factor, .. } = &self.ensemble;
+        let Ensemble { scores, base, link_scale, cut, divisor_and_factor, .. } = &self.ensemble;
         let width = if cut.is_some() { 1 } else { self.output.classes().max(1) };
         if scores.len() != self.trees.len()
             || base.len() != width
@@ -143,8 +139,8 @@ impl Foreign {
             return Err(Refusal::damaged("its trees and its classes do not match"));
         }
         if !base.iter().chain(divisor_and_factor.iter().flatten()).all(is_moderate)
-            || !is_moderate(gain)
-            || *gain <= 0.0
+            || !is_moderate(link_scale)
+            || *link_scale <= 0.0
         {
             return Err(Refusal::damaged("its base score or scale is out of range"));
         }

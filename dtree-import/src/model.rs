@@ -20,12 +20,15 @@ pub(crate) fn of(foreign: Foreign, naming: Naming) -> Read<Model> {
         Ok(with_means(converter.tree(&nodes)?, &naming.classes, ensemble.is_narrow, &mut gains))
     };
     let trees = trees.into_iter().map(tree).collect::<Read<Vec<_>>>()?;
-    let Naming { schema, classes, is_named, .. } = naming;
+    let Naming { schema, classes, is_named, are_numbered, .. } = naming;
     if !is_named {
         notes.push(
             "its inputs have no names, and are called x0, x1 and so on; `features` names them"
                 .into(),
         );
+    }
+    if are_numbered {
+        notes.push("its classes are numbered from 0, in the sorted order of their labels; `classes` names them".into());
     }
     let (positive, ensemble) =
         ((classes.len() == 2).then(|| classes[1]), with_classes(ensemble, &classes));

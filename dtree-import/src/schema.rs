@@ -1,7 +1,7 @@
 //! Names and types an imported model's columns, from its file and the options.
 
 use dtree_model::schema::names::{Case, distinct};
-use dtree_model::schema::{ColumnIndex, Field, FieldType, Key, Number, NumberType, Schema};
+use dtree_model::schema::{ColumnIndex, Field, FieldType, Key, NumberType, Schema};
 use dtree_model::text::{normalized, quoted, suggestion};
 use dtree_model::{Error, ErrorKind, Result, limits};
 use dtree_options::{Reading, Settings};
@@ -15,7 +15,10 @@ pub(crate) struct Naming {
     pub categories: Vec<Vec<usize>>,
     /// By the library's class: its index.
     pub classes: Vec<usize>,
+    /// Whether the inputs have names.
     pub is_named: bool,
+    /// Whether the classes have none.
+    pub are_numbered: bool,
 }
 
 impl Naming {
@@ -59,6 +62,8 @@ impl Naming {
             categories,
             classes: places,
             is_named,
+            are_numbered: matches!(foreign.output, Output::Numbered(_))
+                && settings.output.classes.is_none(),
         })
     }
 }
@@ -67,7 +72,9 @@ fn unfit(what: &str) -> Error {
     let most = limits::LABELS;
     Error::of_kind(
         ErrorKind::Model,
-        format!("has {what} that are empty, that repeat, or that number over {most}"),
+        format!(
+            "has {what} that are empty, that repeat but for spaces around them, or that number over {most}"
+        ),
     )
 }
 
@@ -154,9 +161,6 @@ fn retype(features: &mut [Field], reading: &Reading) -> Result<()> {
 
 /// The target's type, its classes' keys, and the place among those of each of the library's classes.
 fn target(output: &Output, given: Option<&[String]>) -> Result<(FieldType, Vec<Key>, Vec<usize>)> {
-    let of_labels = |labels: &[String]| {
-        category(labels).map(|(ty, places)| (ty, (0..places.len() as Key).collect(), places))
-    };
     let wrong = |why: String| {
         Error::of("classes", format!("`classes` names the model's classes in order, {why}"))
     };
@@ -170,17 +174,28 @@ fn target(output: &Output, given: Option<&[String]>) -> Result<(FieldType, Vec<K
             of_labels(given).ok_or_else(|| wrong("each with a name of its own".into()))
         }
         (Output::Labels(labels), None) => of_labels(labels).ok_or_else(|| unfit("classes")),
-        (Output::Numbers(numbers), None) => {
-            let ty = if numbers.iter().all(|&number| i32::try_from(number).is_ok()) {
-                NumberType::I32
-            } else {
-                NumberType::I64
-            };
-            let keys: Vec<_> =
-                numbers.iter().filter_map(|&number| ty.key(Number::Whole(number.into()))).collect();
-            sorted(&keys)
-                .map(|(keys, places)| (FieldType::Number(ty), keys, places))
+        (Output::Numbered(count), None) => {
+            of_labels(&(0..*count).map(|class| class.to_string()).collect::<Vec<_>>())
                 .ok_or_else(|| unfit("classes"))
         }
     }
+}
+
+/// Classes get the type that a data file's column of them would.
+fn of_labels(labels: &[String]) -> Option<(FieldType, Vec<Key>, Vec<usize>)> {
+    let typed = |ty: FieldType| {
+        let key =
+            |label: String| ty.parse(&label).filter(|&key| ty.datum(key).to_string() == label);
+        let (keys, places) = sorted(
+            &labels.iter().map(|label| key(label.to_lowercase())).collect::<Option<Vec<_>>>()?,
+        )?;
+        Some((ty, keys, places))
+    };
+    let plain =
+        [FieldType::Bool, FieldType::Number(NumberType::I32), FieldType::Number(NumberType::I64)]
+            .into_iter()
+            .find_map(typed);
+    plain.or_else(|| {
+        category(labels).map(|(ty, places)| (ty, (0..places.len() as Key).collect(), places))
+    })
 }

@@ -21,7 +21,7 @@ pub(crate) struct Folding {
 #[derive(Clone, Default)]
 pub(crate) struct Fold {
     pub held_out: Vec<u32>,
-    /// Rows that are neither trained on nor scored, as they come later in time.
+    /// Rows that are neither trained on nor scored: later ones, and earlier ones of a scored group.
     unused: Vec<u32>,
 }
 

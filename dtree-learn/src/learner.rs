@@ -157,36 +157,47 @@ impl<'a> Learner<'a> {
                     held_out: None,
                 })
             }
-            Plan::Ensemble(recipe) => {
-                let grow =
-                    if recipe.algo == Algo::Forest { ensemble::forest } else { ensemble::boost };
-                let Grown { mut estimator, gains, curve, mut held_out } =
-                    grow(self.fitter, &sample, recipe);
-                let rounds = estimator.trees.len() / ensemble::trees_per_round(&estimator);
-                let fitting = (1..=rounds).collect::<Vec<_>>().partition_point(|&rounds| {
-                    recipe.max_bytes.is_none_or(|bytes| {
-                        lower::bytes(&ensemble::truncated(&estimator, rounds), &self.table().schema)
-                            <= bytes
-                    })
-                });
-                if fitting == 0 {
-                    return Err(Error::of(
-                        "max_bytes",
-                        "`max_bytes` has no room for even one round; raise it, or set `max_leaves`",
-                    ));
-                } else if fitting < rounds {
-                    (estimator, held_out) = (ensemble::truncated(&estimator, fitting), None);
-                }
-                Ok(Learned {
-                    estimator,
-                    description: recipe.describe(fitting),
-                    fit: None,
-                    gains,
-                    curve: Some(LearningCurve { chosen: fitting, ..curve }),
-                    held_out,
-                })
-            }
+            Plan::Ensemble(recipe) => self.ensemble(&sample, recipe),
         }
+    }
+
+    /// To meet `max_bytes`, it grows smaller trees if it may, and then keeps the first that fit.
+    fn ensemble(self, sample: &Sample, recipe: &ensemble::Recipe) -> Result<Learned<'a>> {
+        let grow = if recipe.algo == Algo::Forest { ensemble::forest } else { ensemble::boost };
+        let Grown { mut estimator, gains, curve, mut held_out } = grow(self.fitter, sample, recipe);
+        let (schema, rounds) =
+            (&self.table().schema, estimator.trees.len() / ensemble::trees_per_round(&estimator));
+        let share = |estimator: &Estimator| {
+            recipe
+                .max_bytes
+                .map_or(1.0, |most| most as f64 / lower::bytes(estimator, schema) as f64)
+        };
+        let (room, mut kept_rounds) = (share(&estimator), rounds);
+        if room < 1.0 {
+            if let Some(smaller) = recipe.shrunk(&estimator, room) {
+                return self.ensemble(sample, &smaller);
+            }
+            kept_rounds = (1..rounds)
+                .collect::<Vec<_>>()
+                .partition_point(|&rounds| share(&ensemble::truncated(&estimator, rounds)) >= 1.0);
+            if kept_rounds == 0 {
+                return Err(Error::of(
+                    "max_bytes",
+                    "`max_bytes` has no room for the ensemble's first trees; raise it, or train one tree",
+                ));
+            }
+            (estimator, held_out) = (ensemble::truncated(&estimator, kept_rounds), None);
+        }
+        let mut totals = vec![0.0; schema.features.len()];
+        gains[..estimator.trees.len()]
+            .iter()
+            .flatten()
+            .for_each(|&(feature, gain)| totals[feature] += gain);
+        let (description, curve) = (
+            recipe.describe(rounds, kept_rounds),
+            Some(LearningCurve { chosen: kept_rounds, ..curve }),
+        );
+        Ok(Learned { estimator, description, fit: None, gains: totals, curve, held_out })
     }
 
     /// What an estimator predicts for some of the table's rows.

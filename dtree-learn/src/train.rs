@@ -28,7 +28,7 @@ pub struct Training {
     pub diagnostics: Vec<Diagnostic>,
     /// The warnings among those, as text.
     pub warnings: Vec<String>,
-    /// What `algo = "auto"` chose among.
+    /// The recipes that were compared, if there were several.
     pub candidates: Vec<Candidate>,
     /// What the `error` of those and of a pruning table goes by.
     pub guide: Metric,
@@ -103,10 +103,11 @@ fn held_out_score(
                 },
             ))
         }
-        (_, Some(sample), _) => Some(
-            evaluate::in_folds(learner, &sample, table, training)
-                .map_err(|error| error.blame("min_score")),
-        ),
+        (_, Some(sample), _) => {
+            Some(evaluate::in_folds(learner, &sample, table, training).map_err(|error| {
+                error.blame(if training.min_score.is_some() { "min_score" } else { "max_score" })
+            }))
+        }
         (.., Some((outcomes, scored_on))) => {
             Some(Evaluation::of(outcomes, learner.fitter.data.table, training, *scored_on))
         }
@@ -128,7 +129,7 @@ fn finish(
         _ => (Criterion::Gini, None),
     };
     let mut diagnostics = table.diagnostics().to_vec();
-    diagnostics.extend(single_answer(&learned, &settings.training));
+    diagnostics.extend(single_answer(&learned, table, &settings.training));
     let is_fact = |each: &&Diagnostic| {
         matches!(
             each.kind,
@@ -205,19 +206,32 @@ fn training_score(estimator: &Estimator, table: &Table, facts: &Facts) -> Score 
     Score { metric, value, ..facts.score }
 }
 
-fn single_answer(learned: &Learned, training: &dtree_options::Training) -> Option<Diagnostic> {
+fn single_answer(
+    learned: &Learned,
+    table: &Table,
+    training: &dtree_options::Training,
+) -> Option<Diagnostic> {
     let (estimator, warning) =
         (&learned.estimator, |cause| Diagnostic::warning(DiagnosticKind::SingleLeaf, cause));
     if training.max_depth == Some(0) || training.max_leaves == Some(1) {
         return None;
     }
     let (Some(fit), Some(counted)) = (&learned.fit, &estimator.stats) else {
-        return (estimator.depth() == 0).then(|| {
-            warning(
-                "every tree is a single leaf, so every row gets one answer: no split met the rules"
-                    .into(),
-            )
-        });
+        let classes = table.schema.classes.len();
+        let class = |row| {
+            estimator
+                .predict(classes, |feature| table.key(row, feature))
+                .class(estimator.threshold())
+        };
+        let (first, mut rows) = (class(0), 1..table.rows.len() as u32);
+        let cause = match estimator.depth() {
+            0 => "no split met the rules, so every tree is a single leaf",
+            _ if classes > 1 && rows.all(|row| class(row) == first) => {
+                "`threshold` or more trees may change that"
+            }
+            _ => return None,
+        };
+        return Some(warning(format!("the model has one answer for every row: {cause}")));
     };
     let (tree, root) = (&estimator.trees[0], &counted[NodeId::ROOT].value);
     let mut answers = tree

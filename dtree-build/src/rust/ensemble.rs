@@ -109,8 +109,8 @@ fn implementation(names: &Names, head: &Head, flat: &Flat) -> TokenStream {
 }
 
 fn head_literal(head: &Head) -> TokenStream {
-    let (base, is_narrow, gain) =
-        (head.base.iter().copied().map(float), head.is_narrow, float(head.gain));
+    let (base, is_narrow, link_scale) =
+        (head.base.iter().copied().map(float), head.is_narrow, float(head.link_scale));
     let divisor_and_factor = literals::option(
         head.divisor_and_factor
             .map(|pair| pair.map(float))
@@ -130,7 +130,7 @@ fn head_literal(head: &Head) -> TokenStream {
             is_narrow: #is_narrow,
             divisor_and_factor: #divisor_and_factor,
             link: rt::ensemble::Link::#link,
-            gain: #gain,
+            link_scale: #link_scale,
             cut: #cut,
             precedence: &[#(#precedence),*],
             threshold: #threshold,

@@ -60,7 +60,7 @@ fn of_saved(
         .map_err(Failure::Usage)?;
     let ((model, options), path) =
         (&super::load_model(model, options)?, arguments::operand(matches, "FILE"));
-    if model.facts().rows == 0 {
+    if model.facts().is_imported() {
         failure::note(&model.facts().notes);
     }
     let table = model.read_labelled(Source::File(path), options)?;

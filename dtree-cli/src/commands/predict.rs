@@ -9,7 +9,7 @@ use crate::{Failure, arguments};
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let options = arguments::options(Options::new(), matches)?;
     let (model, options) = super::load_model(arguments::operand(matches, "MODEL"), &options)?;
-    if model.facts().rows == 0 {
+    if model.facts().is_imported() {
         crate::failure::note(&model.facts().notes);
     }
     let [is_raw, with_shares, explains] =

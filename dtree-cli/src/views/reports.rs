@@ -32,14 +32,14 @@ pub(crate) fn summary(model: &Model) -> String {
     let kind = match schema.classes.len() {
         0 => format!("regression, {}", schema.target.ty.name()),
         1..=LISTED_CLASSES if model.stats(NodeId::ROOT).is_some() => targets(model, NodeId::ROOT),
-        classes => format!("{classes} classes"),
+        classes => counted(classes, "class", "classes"),
     };
     let advice = match facts.score.scored_on {
         ScoredOn::Training => "; `dtree eval` scores it on unseen rows",
         ScoredOn::Nothing => "; `dtree eval FILE --model MODEL` scores it",
         _ => "",
     };
-    let rows = if facts.rows == 0 {
+    let rows = if facts.is_imported() {
         String::new()
     } else {
         format!(", from {}", counted(facts.rows, "row", "rows"))

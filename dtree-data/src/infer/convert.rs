@@ -13,7 +13,8 @@ use super::words::{Word, Words};
 use crate::origin::{Converted, Purpose, misfit};
 use crate::read::{NUMBER, Sheet, TOO_MANY};
 
-/// What a label has in common with its other spellings: `1.0` and `01` with `1`, and `'a'` with `a`.
+/// What a label has in common with its other spellings: `1.0` and `01` with `1`, `1e-05` with
+/// `0.00001`, and `'a'` with `a`.
 fn essence(label: &str) -> String {
     let label = label.trim_matches('\'');
     let whole =
@@ -21,7 +22,14 @@ fn essence(label: &str) -> String {
     whole
         .map_or(label, |parts| parts.0)
         .parse::<i128>()
-        .map_or_else(|_| label.into(), |number| number.to_string())
+        .map(|number| number.to_string())
+        .unwrap_or_else(|_| {
+            label
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite() && number.fract() != 0.0)
+                .map_or(label.into(), |number| number.to_string())
+        })
 }
 
 /// Finds a word among some labels: as it is, or else as the only one with its essence.
@@ -57,8 +65,10 @@ pub(super) fn convert(
             )
         }),
         FieldType::Number(ty) => {
-            let infinity = word.infinity().filter(|_| purpose == Purpose::Prediction);
-            infinity
+            // Other libraries take a column of truth values as the numbers 1 and 0.
+            let truth = || word.text.to_lowercase().parse::<bool>().ok().map(f64::from);
+            let number = word.infinity().or_else(truth).filter(|_| purpose == Purpose::Prediction);
+            number
                 .and_then(|value| ty.key(Number::F64(value)))
                 .map(Some)
                 .ok_or_else(|| lints::stray(sheet, column, word))

@@ -26,6 +26,8 @@ pub(crate) struct Expected<'a> {
     pub needed: Vec<bool>,
     /// How the training file was written. This file may differ, so these only settle doubts.
     pub saved: Reading,
+    /// Whether another library trained it, so that nothing is known of the training file.
+    pub is_imported: bool,
 }
 
 impl Expected<'_> {

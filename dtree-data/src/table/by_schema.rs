@@ -71,7 +71,7 @@ impl<'a> Matcher<'a> {
                     .0 += unseen;
             }
             let gaps = converted.column.missing.iter().filter(|&&missing| missing).count() - unseen;
-            if gaps > 0 && !field.optional {
+            if gaps > 0 && !field.optional && !self.expected.is_imported {
                 self.gaps.get_or_insert((0, format!("in {}", quoted(&field.column)))).0 += gaps;
             }
             rows.columns.push(converted.column);
@@ -102,6 +102,7 @@ fn expected<'a>(model: &'a Model, with_target: bool) -> Result<Expected<'a>> {
         index: schema.index(),
         needed,
         saved: Reading::from_saved(&model.facts().reading)?,
+        is_imported: model.facts().is_imported(),
     })
 }
 
@@ -167,8 +168,13 @@ impl Table {
             .map(|feature| model.is_none_or(|model| model.tests(feature)))
             .chain([true])
             .collect();
-        let expected =
-            Expected { schema, index: schema.index(), needed, saved: self.format.clone() };
+        let expected = Expected {
+            schema,
+            index: schema.index(),
+            needed,
+            saved: self.format.clone(),
+            is_imported: false,
+        };
         let given =
             Reading { weight: own.weight.clone(), group: own.group.clone(), ..Reading::default() };
         let mut table = Self::labelled(source, &expected, &given, Extras::IfPresent)?;
@@ -249,7 +255,7 @@ impl Table {
             Task::Regression => target::values(origin, column, origin.amounts(column)?)?,
             Task::Classification => known_classes(origin, column, schema)?,
         };
-        report.extend(matcher.diagnostics());
+        report.extend(matcher.diagnostics().chain(unknown_classes(&targets, expected)));
         Ok(Self {
             schema: schema.clone(),
             rows,
@@ -264,6 +270,26 @@ impl Table {
             format: given.clone(),
         })
     }
+}
+
+fn unknown_classes(targets: &Targets, expected: &Expected) -> Option<Diagnostic> {
+    let (Targets::Classes { classes, labels }, known) = (targets, expected.schema.classes.len())
+    else {
+        return None;
+    };
+    let (label, count) = (
+        quoted(labels.get(known)?),
+        classes.iter().filter(|&&class| class as usize >= known).count(),
+    );
+    let cause = format!(
+        "{} a class that the model lacks, such as {label}, and counted as wrong",
+        counted(count, "row had", "rows had")
+    );
+    Some(match expected.is_imported {
+        true => Diagnostic::warning(DiagnosticKind::AmbiguousColumns, cause)
+            .with_fix("if its classes are these under other names, give them as `classes`".into()),
+        false => Diagnostic::note(DiagnosticKind::AmbiguousColumns, cause),
+    })
 }
 
 /// A class that training never saw is a wrong answer, not a missing one. If no row has a class of

@@ -172,14 +172,12 @@ fn named(classes: &Value, count: usize) -> Output {
             classes["class_names"].get(number(score)).cloned().unwrap_or(number(score).into())
         })
         .collect();
-    let whole =
-        |name: &Value| name.as_f64().filter(|value| value.fract() == 0.0).map(|value| value as i64);
-    let label = |name: &Value| name.as_str().map_or_else(|| name.to_string(), String::from);
-    names
-        .iter()
-        .map(whole)
-        .collect::<Option<_>>()
-        .map_or_else(|| Output::Labels(names.iter().map(label).collect()), Output::Numbers)
+    let label = |name: &Value| match (name.as_str(), name.is_f64()) {
+        (Some(text), _) => text.into(),
+        (_, true) => name.as_f64().unwrap_or_default().to_string(),
+        _ => name.to_string(),
+    };
+    Output::Labels(names.iter().map(label).collect())
 }
 
 impl Nested {

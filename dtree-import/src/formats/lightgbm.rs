@@ -25,9 +25,9 @@ impl<'a> Block<'a> {
 
     fn list<T: FromStr>(&self, name: &str) -> Read<Vec<T>> {
         let items = self.text(name).split_ascii_whitespace().map(|item| item.parse().ok());
-        items.collect::<Option<_>>().ok_or_else(|| {
-            Refusal::damaged(format!("`{name}` holds something else than its numbers"))
-        })
+        items
+            .collect::<Option<_>>()
+            .ok_or_else(|| Refusal::damaged(format!("`{name}` holds something other than numbers")))
     }
 
     fn count(&self, name: &str, most: usize, what: &str) -> Read<usize> {
@@ -76,7 +76,7 @@ pub(super) fn model(text: &str) -> Read<Foreign> {
 fn head(heading: &Block, trees: usize) -> Read<(Output, Ensemble)> {
     let scores = heading.count("num_tree_per_iteration", limits::LABELS, "classes")?.max(1);
     let words: Vec<_> = heading.text("objective").split(' ').collect();
-    let (amount, classes) = (Output::Amount(NumberType::F64), Output::numbered(scores.max(2)));
+    let (amount, classes) = (Output::Amount(NumberType::F64), Output::Numbered(scores.max(2)));
     let (output, link) = match words[0] {
         "binary" | "multiclassova" => (classes, Link::Logistic),
         "multiclass" => (classes, Link::Softmax),
@@ -107,7 +107,7 @@ fn head(heading: &Block, trees: usize) -> Read<(Output, Ensemble)> {
     Ok((
         output,
         Ensemble {
-            gain: sigmoid / rounds as f64,
+            link_scale: sigmoid / rounds as f64,
             cut: (words[0] == "binary").then_some((1, 0.0)),
             ..sum
         },

@@ -163,10 +163,10 @@ fn head(
         within(count(parameters, "num_class")?, limits::LABELS, "classes")?,
     );
     let (output, link, cut) = match objective {
-        "binary:logistic" => (Output::numbered(2), Link::Logistic, Some((1, EVEN_ODDS))),
-        "binary:hinge" => (Output::numbered(2), Link::Step, Some((1, 0.0))),
+        "binary:logistic" => (Output::Numbered(2), Link::Logistic, Some((1, EVEN_ODDS))),
+        "binary:hinge" => (Output::Numbered(2), Link::Step, Some((1, 0.0))),
         "multi:softprob" | "multi:softmax" if classes > 1 => {
-            (Output::numbered(classes), Link::Softmax, None)
+            (Output::Numbered(classes), Link::Softmax, None)
         }
         "reg:logistic" => (amount, Link::Logistic, None),
         "count:poisson" | "reg:gamma" | "reg:tweedie" | "survival:cox" | "survival:aft" => {

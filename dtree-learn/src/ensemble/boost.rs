@@ -20,9 +20,9 @@ use crate::threads::map_with;
 /// So many held-out rows say when to stop.
 const ROWS_TO_STOP_BY: usize = 1_000;
 const MOST_FOLDS: usize = 5;
-/// From this many rows on, those held out are not learned from afterwards.
+/// From this many rows on, the fold's model is kept, and none is boosted on every row.
 const ROWS_TO_SPARE: usize = 100_000;
-/// Boosting stops after rounds whose learning rates add up to this have gained too little.
+/// Boosting stops after `PATIENCE / learning_rate` rounds without a gain.
 const PATIENCE: f64 = 2.0;
 /// The least gain that counts, as a share of the loss before any tree.
 const LEAST_GAIN: f64 = 1e-4;
@@ -48,7 +48,10 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
             Some((validation, validation.all_rows())),
         ));
     } else if recipe.stops_early {
-        let mut folds = fitter.folding.split(data, sample);
+        // The folds of a small table take in every row between them.
+        let most = if sample.rows.len() < 2 * ROWS_TO_STOP_BY { MOST_FOLDS } else { usize::MAX };
+        let mut folds = folds::Folding { count: fitter.folding.count.min(most), ..fitter.folding }
+            .split(data, sample);
         folds.truncate(folds::enough(&folds, ROWS_TO_STOP_BY).min(MOST_FOLDS));
         let each = if folds.len() == 1 { fitter } else { fitter.alone() };
         trials.extend(folds.into_iter().map(|fold| {
@@ -61,14 +64,15 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
         Metric::LogLoss
     });
     let mut curve = LearningCurve { metric, training: Vec::new(), held_out: Vec::new(), chosen: 0 };
-    let stop = (!trials.is_empty()).then(|| race(fitter, &mut trials, recipe, &mut curve));
+    let stop =
+        (!trials.is_empty()).then(|| boost_until_no_gain(fitter, &mut trials, recipe, &mut curve));
     let rounds = stop.as_ref().map_or(recipe.trees, |stop| stop.rounds);
-    let is_final =
+    let keeps_trial =
         fitter.validation.is_some() || sample.rows.len() >= ROWS_TO_SPARE && table.times.is_none();
     let mut model = trials
         .into_iter()
         .next()
-        .filter(|_| is_final)
+        .filter(|_| keeps_trial)
         .unwrap_or_else(|| booster(fitter, sample.rows.clone(), None));
     fitter.threads.plan(rounds);
     for round in 1 + model.trees.len() / model.ensemble.base.len()..=rounds {
@@ -78,12 +82,9 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
             curve.training.push((round, training_score(fitter, &model, metric)));
         }
     }
-    let (count, mut gains) =
-        (rounds * model.ensemble.base.len(), vec![0.0; table.schema.features.len()]);
+    let count = rounds * model.ensemble.base.len();
     model.ensemble.scores.truncate(count);
-    model.trees.truncate(count);
-    model.trees.iter().flat_map(|tree| &tree.1).for_each(|&(feature, gain)| gains[feature] += gain);
-    let trees = model.trees.into_iter().map(|tree| tree.0).collect();
+    let (trees, gains) = model.trees.into_iter().take(count).unzip();
     let estimator = Estimator {
         trees,
         ensemble: Some(model.ensemble),
@@ -102,8 +103,7 @@ fn training_score(fitter: Fitter, booster: &Booster, metric: Metric) -> f64 {
     booster.training.outcomes(empty, fitter, &booster.ensemble).get(metric).unwrap_or(0.0)
 }
 
-/// Boosts the trials until their held-out rows gain no more.
-fn race<'a>(
+fn boost_until_no_gain<'a>(
     fitter: Fitter<'a>,
     trials: &mut [Booster],
     recipe: &Recipe,

@@ -20,15 +20,15 @@ use crate::threads::map_with;
 /// A leaf moves log-odds no further. Where hessians vanish, Newton's step would have no bound.
 const MOST_STEP: f64 = 6.0;
 
-/// Rows whose scores are kept up to date, but that no tree learns from.
-pub(super) struct Watched<'a> {
+/// Training or held-out rows, with their raw scores so far.
+pub(super) struct ScoredRows<'a> {
     pub loss: Loss<'a>,
     pub rows: Vec<u32>,
     /// By score, and then by row of their table.
     pub scores: Vec<Vec<f64>>,
 }
 
-impl Watched<'_> {
+impl ScoredRows<'_> {
     /// Its rows' scores, to [`Self::restore`].
     pub(super) fn snapshot(&self) -> Vec<f64> {
         self.scores
@@ -73,8 +73,8 @@ pub(super) struct Booster<'a> {
     fitter: Fitter<'a>,
     recipe: &'a Recipe,
     sampler: Option<&'a Sampler>,
-    pub training: Watched<'a>,
-    pub held_out: Option<Watched<'a>>,
+    pub training: ScoredRows<'a>,
+    pub held_out: Option<ScoredRows<'a>>,
     pub ensemble: Ensemble,
     /// Each with the loss that each feature's splits removed.
     pub trees: Vec<(Tree, Vec<(usize, f64)>)>,
@@ -93,7 +93,7 @@ impl<'a> Booster<'a> {
     ) -> Self {
         let (table, positive) = (fitter.data.table, fitter.goal.positive);
         let ensemble = Loss::new(table, positive).start(&rows);
-        let watch = |(table, rows): (&'a Table, Vec<u32>)| Watched {
+        let watch = |(table, rows): (&'a Table, Vec<u32>)| ScoredRows {
             loss: Loss::new(table, positive),
             rows,
             scores: ensemble.base.iter().map(|&base| vec![base; table.rows.len()]).collect(),

@@ -75,7 +75,7 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         }
     };
     let (mut trees, mut gains, mut votes) =
-        (Vec::new(), vec![0.0; features], Votes::new(table.rows.len(), ensemble.base.len()));
+        (Vec::new(), Vec::new(), Votes::new(table.rows.len(), ensemble.base.len()));
     let mut curve = LearningCurve {
         metric: goal.metric,
         training: Vec::new(),
@@ -88,7 +88,7 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
     for batch in (0..recipe.trees).collect::<Vec<_>>().chunks(8 * threads.count) {
         for member in map_with(&mut vec![(); threads.count], batch.into(), member) {
             votes.add(&member, &ensemble);
-            gains.iter_mut().zip(&member.gains).for_each(|(total, gain)| *total += gain);
+            gains.push(member.gains.into_iter().enumerate().filter(|gain| gain.1 > 0.0).collect());
             trees.push(member.tree);
             if is_scored
                 && fitter.wants_curve

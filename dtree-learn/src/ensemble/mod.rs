@@ -21,7 +21,7 @@ use crate::score::Outcomes;
 pub struct LearningCurve {
     /// What is measured.
     pub metric: Metric,
-    /// Trees, or rounds of boosting, each with the score on the training rows. A forest has none.
+    /// Trees, or rounds of boosting, each with the score on the training rows. Empty for a forest.
     pub training: Vec<(usize, f64)>,
     /// The same on out-of-bag rows, or on the rows that boosting stops by.
     pub held_out: Vec<(usize, f64)>,
@@ -31,8 +31,8 @@ pub struct LearningCurve {
 
 pub(crate) struct Grown<'a> {
     pub estimator: Estimator,
-    /// By feature: the loss that its splits removed.
-    pub gains: Vec<f64>,
+    /// By tree: features, each with some loss that its splits removed.
+    pub gains: Vec<Vec<(usize, f64)>>,
     pub curve: LearningCurve,
     /// What was predicted for rows that were held out along the way.
     pub held_out: Option<(Outcomes<'a>, ScoredOn)>,

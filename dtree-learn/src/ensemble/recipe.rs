@@ -1,6 +1,7 @@
 //! An ensemble's settings: the options, and defaults that follow from the table's size.
 
 use dtree_data::Table;
+use dtree_model::estimator::Estimator;
 use dtree_model::schema::Task;
 use dtree_options::{Algo, Training};
 
@@ -24,6 +25,9 @@ pub(crate) struct Recipe {
     pub l2: f64,
     pub stops_early: bool,
     pub max_bytes: Option<usize>,
+    /// Whether the options settle the number of trees, and their size.
+    is_counted: bool,
+    is_sized: bool,
 }
 
 impl Recipe {
@@ -31,6 +35,7 @@ impl Recipe {
         let (task, rows, features) =
             (table.schema.task(), table.rows.len(), table.schema.features.len());
         let (mut training, is_forest) = (training.clone(), training.algo == Some(Algo::Forest));
+        let is_sized = training.max_leaves.is_some() || training.max_depth.is_some();
         let stops_early = !is_forest && training.early_stopping != Some(false);
         // Breiman's choices for classes. Amounts and gradients are noisier, and want larger leaves.
         let votes = is_forest && task == Task::Classification;
@@ -39,7 +44,8 @@ impl Recipe {
         } else {
             features.div_ceil(2)
         });
-        let min_leaf = *training.min_leaf.get_or_insert(if votes { 1 } else { 5 });
+        let min_leaf =
+            *training.min_leaf.get_or_insert(if votes { 1 } else { (rows / 10).clamp(1, 5) });
         if is_forest && rows / min_leaf.max(1) > FOREST_LEAVES {
             training.max_leaves.get_or_insert(FOREST_LEAVES);
         } else if !is_forest && training.max_depth.is_none() {
@@ -48,7 +54,7 @@ impl Recipe {
         Self {
             algo: if is_forest { Algo::Forest } else { Algo::Boost },
             rules: Rules {
-                max_features: training.max_features,
+                max_features: training.max_features.map(|count| count.min(features)),
                 ..rules(&training, Algo::Cart, task, goal)
             },
             trees: training.trees.unwrap_or(if stops_early { 1_000 } else { 100 }),
@@ -63,11 +69,40 @@ impl Recipe {
             l2: training.l2.unwrap_or(1.0),
             stops_early,
             max_bytes: training.max_bytes,
+            is_counted: training.trees.is_some(),
+            is_sized,
         }
     }
 
-    /// What was done, in words, given the trees or rounds that the model has.
-    pub(crate) fn describe(&self, count: usize) -> String {
+    /// The recipe with smaller trees, for a model that has `share` of the room that it needs.
+    /// There is none if only dropping trees is left.
+    pub(crate) fn shrunk(&self, estimator: &Estimator, share: f64) -> Option<Self> {
+        let (per_round, leaves) =
+            (super::trees_per_round(estimator) as f64, estimator.leaves() as f64);
+        let (mean, room) = (leaves / estimator.trees.len() as f64, share * leaves / per_round);
+        // Averaging wants a few large trees, and boosting many small ones.
+        let each = match (self.is_counted, self.algo) {
+            (true, _) => share * mean,
+            (_, Algo::Forest) => (2.0 * room).sqrt(),
+            _ => room.sqrt() / 2.0,
+        }
+        .floor()
+        .max(2.0);
+        let is_smaller = each < mean && self.rules.max_leaves.is_none_or(|most| each < most as f64);
+        let trees = if self.is_counted {
+            self.trees
+        } else {
+            self.trees.min(1 + (2.0 * room / each) as usize)
+        };
+        (is_smaller && !self.is_sized).then(|| Self {
+            trees,
+            rules: Rules { max_leaves: Some(each as usize), ..self.rules.clone() },
+            ..self.clone()
+        })
+    }
+
+    /// What was done, in words, given the trees or rounds that were grown, and that the model has.
+    pub(crate) fn describe(&self, grown: usize, count: usize) -> String {
         let features = self
             .rules
             .max_features
@@ -83,9 +118,10 @@ impl Recipe {
                 format!("a forest of {count} by {}", self.rules.criterion.word().replace('_', " "))
             }
             _ => format!(
-                "boosting, {count} rounds at {}{}",
+                "boosting, {} at {}{}",
+                dtree_model::text::counted(count, "round", "rounds"),
                 self.learning_rate,
-                if self.stops_early && count < self.trees { ", stopped early" } else { "" }
+                if count == grown && grown < self.trees { ", stopped early" } else { "" }
             ),
         };
         format!("{kind}{leaves}, min_leaf {}{features}{share}{budget}", self.rules.min_leaf)

@@ -58,6 +58,12 @@ impl Sampler {
                 others.push(row);
             }
         }
-        if drawn.is_empty() { (others, drawn) } else { (drawn, others) }
+        if !drawn.is_empty() {
+            return (drawn, others);
+        }
+        // A tree needs a row, so it gets the one that came nearest to being drawn.
+        let luck = |row: &u32| mix(self.identities[*row as usize] ^ seed);
+        let best = rows.iter().map(luck).max();
+        rows.iter().partition(|row| Some(luck(row)) == best)
     }
 }

@@ -14,18 +14,18 @@ const MOST_PAIRS: usize = 1_000;
 const MOST_FEATURES: usize = 50;
 /// A feature needs this many pairs that do not tie.
 const LEAST_PAIRS: usize = 50;
-/// Half of the features must find the next row nearer this often.
+/// More than half of the features, and at least two, must find the next row nearer this often.
 const ALIKE: f64 = 0.68;
 
-pub(super) fn diagnostic(table: &Table, has_copies: bool) -> Option<Diagnostic> {
-    if has_copies {
-        let cause =
-            "whole weights count as copies of a row, which fall into different folds".into();
-        return Some(Diagnostic::note(DiagnosticKind::AlikeRows, cause).with_fix(message!(
-            "if they are not counts, keep each row whole with ",
-            group = "@row"
-        )));
-    }
+pub(super) fn diagnostics(table: &Table, has_copies: bool) -> impl Iterator<Item = Diagnostic> {
+    let cause = "whole weights count as copies of a row, which fall into different folds";
+    let fix = message!("if they are not counts, keep each row whole with ", group = "@row");
+    let copies =
+        has_copies.then(|| Diagnostic::note(DiagnosticKind::AlikeRows, cause.into()).with_fix(fix));
+    copies.into_iter().chain(neighbours(table))
+}
+
+fn neighbours(table: &Table) -> Option<Diagnostic> {
     let is_alike = table.groups.is_none()
         && table.times.is_none()
         && likeness(table).is_some_and(|share| share >= ALIKE);
@@ -42,7 +42,7 @@ fn likeness(table: &Table) -> Option<f64> {
     let mut order: Vec<_> = (0..rows).map(|row| (target(row), mix(row as u64), row)).collect();
     order.sort_unstable();
     let is_regression = matches!(table.targets, Targets::Values(_));
-    // A row, the one before it, and another whose target is next to its own.
+    // A row, the one after it, and a distant one whose target is next to that one's.
     let triple = |pair: &[(u64, u64, usize)]| {
         let (row, distant) = (pair[0].2, pair[1].2);
         (row > 0

@@ -186,7 +186,7 @@ pub(crate) fn in_folds(
         table_bytes,
         ..Evaluation::of(&outcomes, table, training, ScoredOn::CrossValidation)?
     };
-    found.diagnostics.extend(alike::diagnostic(given, table.rows.len() > given.rows.len()));
+    found.diagnostics.extend(alike::diagnostics(given, table.rows.len() > given.rows.len()));
     Ok(found)
 }
 

@@ -47,9 +47,7 @@ pub fn sizes(table: &Table, options: &Options, progress: Option<&Progress>) -> R
         // An ensemble's first trees are the smaller ensemble, so one training serves every budget.
         sizes = measure(&options.check()?, &|whole| {
             let rounds = whole.trees.len() / trees_per_round(whole);
-            doubling(1, widest.training.trees.unwrap_or(usize::MAX).min(rounds.next_power_of_two()))
-                .map(|budget| (budget, truncated(whole, budget)))
-                .collect()
+            doubling(1, rounds).map(|budget| (budget, truncated(whole, budget))).collect()
         })?;
     } else {
         let at = |leaves: usize| {
@@ -77,7 +75,7 @@ pub fn sizes(table: &Table, options: &Options, progress: Option<&Progress>) -> R
         first
             .evaluation
             .diagnostics
-            .extend(alike::diagnostic(table, table.with_copies().is_some()));
+            .extend(alike::diagnostics(table, table.with_copies().is_some()));
     }
     sizes
         .iter_mut()

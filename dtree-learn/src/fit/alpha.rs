@@ -15,7 +15,7 @@ pub struct PruningStep {
     /// Its leaves.
     pub leaves: usize,
     /// Its loss on held-out rows: the share of wrong classes or the mean squared error; or, for
-    /// another `metric`, that itself if it is a loss, and otherwise what it lacks to 1.
+    /// another `metric`, its value if lower is better, and else 1 minus its value.
     pub error: f64,
     /// The standard error of that.
     pub standard_error: f64,

@@ -35,7 +35,9 @@ pub(super) fn choose(
     }
     let least = candidates.iter().map(|candidate| candidate.error).fold(f64::INFINITY, f64::min);
     let level = (0..candidates.len()).filter(|&index| candidates[index].error <= least * LEVEL);
-    let chosen = level.min_by_key(|&index| candidates[index].leaves).unwrap_or(0);
+    let chosen = level
+        .min_by_key(|&index| (candidates[index].leaves, candidates[index].error.to_bits()))
+        .unwrap_or(0);
     candidates[chosen].chosen = true;
     Ok(Fit { candidates, ..fits.swap_remove(chosen) })
 }

@@ -26,7 +26,7 @@ const ROWS_TO_SEARCH_FREELY: usize = 500;
 /// So many held-out rows settle the smoothing, and further folds would only cost time.
 const ROWS_TO_SMOOTH_BY: usize = 1_500;
 
-/// A recipe that `algo = "auto"` tried.
+/// One of several recipes that were cross-validated.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Candidate {
     /// The recipe in words.
@@ -59,7 +59,7 @@ pub(crate) struct Fit {
     pub blurred: Option<Tree<Stats>>,
     /// The scored sequence, if that chose alpha.
     pub steps: Vec<PruningStep>,
-    /// What `auto` chose among.
+    /// The recipes that were compared, if there were several.
     pub candidates: Vec<Candidate>,
     pub search: Option<Search>,
 }
@@ -123,7 +123,8 @@ impl<'a> Fitter<'a> {
         if has_folds { self.folding.repeated(self.data, sample) } else { Vec::new() }
     }
 
-    /// A smoothing that is left to cross-validation only changes answers that go by probabilities.
+    /// How counts become predictions. A cross-validated smoothing keeps each leaf's answer, unless
+    /// the goal needs probabilities.
     pub(crate) fn shape(self, recipe: &Recipe, found: Option<f64>) -> Shape<'a> {
         match recipe.smoothing {
             Smoothing::Fixed(smoothing) => {

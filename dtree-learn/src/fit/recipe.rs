@@ -50,8 +50,8 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    /// The recipes to choose among. They are several for `algo = "auto"`, and for a regression
-    /// that names no algorithm and no pruning.
+    /// The recipes to choose among. There may be several for `algo = "auto"`, and, if no algorithm
+    /// or pruning is named, for a regression or a goal that needs probabilities.
     pub(crate) fn all(settings: &Training, table: &Table, goal: &Goal) -> Vec<Self> {
         let (task, rows) = (table.schema.task(), table.rows.len());
         let named = Self::new(settings, table, goal);

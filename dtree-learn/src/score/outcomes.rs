@@ -131,8 +131,8 @@ impl<'a> Outcomes<'a> {
         )
     }
 
-    /// The same rows under each constant answer that could do best: their own shares or mean,
-    /// answered as the commonest class or as the positive one.
+    /// The same rows under each constant answer that could do best: their mean or median, or
+    /// their own shares, answered as the commonest class or as the positive one.
     pub(crate) fn constants(&self) -> Vec<Outcomes<'a>> {
         let weights = || self.rows.iter().map(|&(row, _)| (row as usize, self.weight(row)));
         let total: f64 = weights().map(|(_, weight)| weight).sum();
@@ -149,12 +149,28 @@ impl<'a> Outcomes<'a> {
             }
         };
         let rows: Vec<_> = self.rows.iter().map(|&(row, _)| (row, 0)).collect();
-        let always = |class| Outcomes {
-            predictions: vec![(Cow::Owned(prediction.clone()), class)],
+        let always = |(prediction, class): (Prediction, usize)| Outcomes {
+            predictions: vec![(Cow::Owned(prediction), class)],
             rows: rows.clone(),
             ..*self
         };
-        [prediction.class(None)].into_iter().chain(self.positive).map(always).collect()
+        let mut amounts: Vec<_> = match &self.table.targets {
+            Targets::Values(values) => {
+                weights().map(|(row, weight)| (values[row], weight)).collect()
+            }
+            Targets::Classes { .. } => Vec::new(),
+        };
+        amounts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut below = 0.0;
+        let median = amounts.into_iter().find(|(_, weight)| {
+            below += weight;
+            2.0 * below >= total
+        });
+        let usual = [prediction.class(None)]
+            .into_iter()
+            .chain(self.positive)
+            .map(|class| (prediction.clone(), class));
+        usual.chain(median.map(|(amount, _)| (Prediction::Amount(amount), 0))).map(always).collect()
     }
 
     fn weight(&self, row: u32) -> f64 {
@@ -220,7 +236,7 @@ impl<'a> Outcomes<'a> {
     }
 
     /// The metric as something to lower: a loss itself, the mean squared error for R² and RMSE,
-    /// and otherwise what it lacks to 1.
+    /// and otherwise 1 minus its value.
     pub(crate) fn loss(&self, metric: Metric) -> Option<f64> {
         match metric {
             Metric::RSquared | Metric::Rmse => self.get(Metric::Rmse).map(|root| root * root),

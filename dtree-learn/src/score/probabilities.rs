@@ -206,12 +206,13 @@ pub(super) fn threshold_reaching(
     let classes = 1 + cells.iter().map(|cell| cell.actual).fold(class, usize::max);
     let steps = rankings(cells, classes, Some(class)).swap_remove(class);
     let support = steps.last()?.own;
+    // No threshold takes in a probability of 0.
+    let steps = &steps[..steps.partition_point(|step| step.probability >= f32::MIN_POSITIVE)];
     let at = match metric {
         Metric::Recall => steps.iter().position(|step| step.own >= least * support),
         _ => steps.iter().rposition(|step| step.own >= least * (step.own + step.others)),
     }?;
     let (own, next) =
         (steps[at].probability, steps.get(at + 1).map_or(0.0, |next| next.probability));
-    (own >= f32::MIN_POSITIVE && support > 0.0)
-        .then(|| own.midpoint(next).max(next.next_up()).max(f32::MIN_POSITIVE))
+    (support > 0.0).then(|| own.midpoint(next).max(next.next_up()).max(f32::MIN_POSITIVE))
 }

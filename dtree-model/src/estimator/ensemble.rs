@@ -13,7 +13,7 @@ pub struct Ensemble {
     pub is_narrow: bool,
     pub divisor_and_factor: Option<[f64; 2]>,
     pub link: Link,
-    pub gain: f64,
+    pub link_scale: f64,
     pub cut: Option<(usize, f64)>,
     pub precedence: Vec<usize>,
 }
@@ -27,7 +27,7 @@ impl Ensemble {
             is_narrow: false,
             divisor_and_factor: None,
             link,
-            gain: 1.0,
+            link_scale: 1.0,
             cut: None,
             precedence: Vec::new(),
         }
@@ -35,13 +35,13 @@ impl Ensemble {
 
     /// The head that answers by this threshold.
     pub fn head(&self, threshold: Option<Threshold>) -> Head<'_> {
-        let Self { is_narrow, divisor_and_factor, link, gain, cut, .. } = *self;
+        let Self { is_narrow, divisor_and_factor, link, link_scale, cut, .. } = *self;
         Head {
             base: &self.base,
             is_narrow,
             divisor_and_factor,
             link,
-            gain,
+            link_scale,
             cut,
             precedence: &self.precedence,
             threshold,

@@ -37,6 +37,11 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// Whether another library trained it.
+    pub fn is_imported(&self) -> bool {
+        self.score.scored_on == ScoredOn::Nothing
+    }
+
     /// What is known of it on rows that it never saw.
     #[doc(hidden)]
     pub fn held_out_scores(&self) -> Vec<(Metric, f64)> {

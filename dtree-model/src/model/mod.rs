@@ -76,7 +76,7 @@ impl Model {
         &self.facts
     }
 
-    /// Whether any answer depends on the feature with this index.
+    /// Whether any node tests the feature with this index.
     pub fn tests(&self, feature: usize) -> bool {
         self.tested[feature]
     }

@@ -61,7 +61,7 @@ pub(super) struct SavedEnsemble {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub divisor_and_factor: Option<[f64; 2]>,
     pub link: String,
-    pub gain: f64,
+    pub link_scale: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cut: Option<(usize, f64)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

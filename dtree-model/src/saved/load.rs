@@ -137,7 +137,7 @@ fn model(document: Document) -> Checked<Model> {
 }
 
 fn ensemble(saved: SavedEnsemble, classes: usize) -> Checked<Ensemble> {
-    let SavedEnsemble { base, divisor_and_factor, gain, cut, precedence, trees, .. } = saved;
+    let SavedEnsemble { base, divisor_and_factor, link_scale, cut, precedence, trees, .. } = saved;
     if !precedence.is_empty()
         && !distinct_keys(precedence.iter().map(|&class| class as Key))
             .into_iter()
@@ -160,7 +160,7 @@ fn ensemble(saved: SavedEnsemble, classes: usize) -> Checked<Ensemble> {
         is_narrow: saved.sum == "f32",
         divisor_and_factor,
         link,
-        gain,
+        link_scale,
         cut,
         precedence,
     })

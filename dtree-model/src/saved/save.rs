@@ -24,7 +24,7 @@ impl Model {
             sum: if ensemble.is_narrow { "f32" } else { "f64" }.into(),
             divisor_and_factor: ensemble.divisor_and_factor,
             link: ensemble.link.word().into(),
-            gain: ensemble.gain,
+            link_scale: ensemble.link_scale,
             cut: ensemble.cut,
             precedence: ensemble.precedence.clone(),
             trees: ensemble.scores.clone(),

@@ -41,9 +41,9 @@ impl<'a> ColumnIndex<'a> {
         Self(by_field.chain(columns.map(|column| column.0).zip(0..)).collect())
     }
 
-    /// The index of the column that is called so.
+    /// The index of the column that is called so. LightGBM saves a space as an underscore.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.0.get(name).copied()
+        self.0.get(name).or_else(|| self.0.get(name.replace(' ', "_").as_str())).copied()
     }
 }
 

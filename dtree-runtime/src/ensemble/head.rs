@@ -33,7 +33,7 @@ pub struct Head<'a> {
     /// What follows.
     pub link: Link,
     /// What a raw score is multiplied by for the link.
-    pub gain: f64,
+    pub link_scale: f64,
     /// Where one score serves two classes: the class that it speaks for, and the raw score above
     /// which that is the likelier.
     pub cut: Option<(usize, f64)>,
@@ -80,7 +80,7 @@ impl Head<'_> {
     /// One score through the link. `libm` gives the same bits on every target.
     #[inline]
     pub fn amount(&self, raw: f64) -> f64 {
-        let x = raw * self.gain;
+        let x = raw * self.link_scale;
         match self.link {
             Link::Identity | Link::Softmax | Link::Step => x + 0.0,
             Link::Logistic => 1.0 / (1.0 + libm::exp(-x)),
@@ -115,7 +115,7 @@ impl Head<'_> {
     pub fn probabilities(&self, raw: &[f64], shares: &mut [f32]) {
         let likeliest = self.likeliest(raw);
         let top = raw.get(likeliest).copied().unwrap_or(0.0);
-        let odds = |score: &f64| libm::exp((score - top) * self.gain);
+        let odds = |score: &f64| libm::exp((score - top) * self.link_scale);
         let total: f64 = if self.link == Link::Softmax { raw.iter().map(odds).sum() } else { 1.0 };
         for (class, share) in shares.iter_mut().enumerate() {
             let probability = match (self.link, self.cut, raw) {

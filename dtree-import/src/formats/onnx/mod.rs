@@ -34,7 +34,7 @@ pub(super) fn model(bytes: &[u8]) -> Read<Foreign> {
             other => {
                 return Err(Refusal::inexact(
                     &format!("the aggregate {}", quoted(other)),
-                    "only a sum or an average can be",
+                    "export it with a sum or an average",
                 ));
             }
         };
@@ -81,7 +81,9 @@ fn output(operator: &Operator) -> Read<Output> {
         "TreeEnsembleClassifier" if texts.len().max(numbers.len()) < 2 => {
             return Err(Refusal::new("has fewer than two classes"));
         }
-        "TreeEnsembleClassifier" if texts.is_empty() => Output::Numbers(numbers.clone()),
+        "TreeEnsembleClassifier" if texts.is_empty() => {
+            Output::Labels(numbers.iter().map(i64::to_string).collect())
+        }
         "TreeEnsembleClassifier" => Output::Labels(texts.clone()),
         _ if operator.get("n_targets").int > Some(1) => return Err(Refusal::several_targets()),
         "TreeEnsemble" => Output::Amount(operator.width),
