@@ -6,6 +6,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use dtree_learn::Options;
 use support::{Package, ROOT, cargo, printed, target, text};
 
 fn files(folder: &Path) -> Vec<PathBuf> {
@@ -177,17 +178,24 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
     );
     let (mut items, mut calls) = (String::new(), String::new());
     for (index, file) in sets.enumerate() {
-        for (layout, split) in
-            [("branches", "multiway"), ("branches", "subset"), ("table", "subset")]
-        {
-            let task = if file.contains("diabetes") { "regression" } else { "classification" };
-            let name = format!("{layout}_{split}_{index}");
+        let task = if file.contains("diabetes") { "regression" } else { "classification" };
+        let base = || Options::new().file(&file).task(task);
+        let recipes = [
+            ("branches_multiway", base().prune("none").split("multiway")),
+            ("branches_subset", base().prune("none")),
+            ("table", base().prune("none").layout("table")),
+            ("ensemble", base().algo(["forest", "boost"][index % 2]).trees(2)),
+        ];
+        for (name, options) in recipes {
+            let methods: String =
+                options.iter().map(|(option, value)| format!(".{option}({value})")).collect();
             items += &format!(
-                "dtree::dtree!(file = {file:?}, name = {name}, layout = {layout}, split = {split}, task = {task}, prune = none, allow = [leak]);\n"
+                "dtree::dtree!({options}, name = {name}_{index}, allow = [leak, single_leaf]);\n"
             );
-            items += &format!("include!(concat!(env!(\"OUT_DIR\"), \"/built_{name}.rs\"));\n");
+            items +=
+                &format!("include!(concat!(env!(\"OUT_DIR\"), \"/built_{name}_{index}.rs\"));\n");
             calls += &format!(
-                "dtree_build::Builder::new({file:?}).name(\"built_{name}\").layout({layout:?}).split({split:?}).task({task:?}).prune(\"none\").compile()?;\n"
+                "dtree_build::Builder::default(){methods}.name(\"built_{name}_{index}\").compile()?;\n"
             );
         }
     }

@@ -54,7 +54,7 @@ fn the_pruning_table_marks_the_models_tree() {
 }
 
 #[test]
-fn a_printed_alpha_gives_its_rows_tree() {
+fn a_printed_alpha_or_leaf_cost_gives_its_rows_tree() {
     let folder = Folder::new();
     let report = folder.run("train @penguins --algo cart --pruning-table");
     let rows = report
@@ -65,10 +65,12 @@ fn a_printed_alpha_gives_its_rows_tree() {
     let rows: Vec<Vec<_>> = rows.map(|line| line.split_whitespace().collect()).collect();
     assert!(rows.len() > 5);
     for row in rows {
-        assert_eq!(
-            folder.json(&format!("train @penguins --alpha {}", row[0]))["leaves"].to_string(),
-            row[2]
-        );
+        for flag in [format!("--alpha {}", row[0]), format!("--leaf-cost {}", row[1])] {
+            assert_eq!(
+                folder.json(&format!("train @penguins {flag}"))["leaves"].to_string(),
+                row[2]
+            );
+        }
     }
 }
 

@@ -13,7 +13,7 @@ const VALUES: &[(&str, &str, &str)] = &[
     ("skip", "", "1"),
     ("delimiter", "", ";"),
     ("decimal", "", ","),
-    ("missing", "", "no"),
+    ("missing", "", "no,blue,tan"),
     ("encoding", "", "utf-16le"),
     ("target", "", "colour"),
     ("features", "", "b"),
@@ -95,6 +95,7 @@ fn every_option_acts_or_is_an_error_in_every_subcommand() {
         "show m.json -f rust",
         "show m.json",
     ];
+    let mut ignored = Vec::new();
     // These are operands, or act only on the messages, the time, or a file with ragged rows.
     for spec in SPECS
         .iter()
@@ -107,13 +108,12 @@ fn every_option_acts_or_is_an_error_in_every_subcommand() {
         for job in jobs {
             let changed =
                 outcome(&format!("{job} {others} --{}={value}", spec.name.replace('_', "-")));
-            assert!(
-                changed.0 != 0 || changed != outcome(&format!("{job} {others}")),
-                "{} has no effect on {job}",
-                spec.name
-            );
+            if changed.0 == 0 && changed == outcome(&format!("{job} {others}")) {
+                ignored.push((spec.name, job));
+            }
         }
     }
+    assert_eq!(ignored, []);
 }
 
 #[test]

@@ -24,3 +24,5 @@ pub const LABELS_BY_DEFAULT: usize = 1_000;
 pub const DEPTH: usize = 4_096;
 /// Sums of the fourth powers of a regression target, which a standard error needs, stay finite.
 pub const MAGNITUDE: f64 = 1e50;
+/// Some target must be this large, so that the squared errors do not all vanish.
+pub const LEAST_MAGNITUDE: f64 = 1e-150;

@@ -50,7 +50,9 @@ def lightgbm(data: Data) -> Scores:
             for index, ((_, column), numeric) in enumerate(columns)
         }
     )
-    return theirs(data, (LGBMRegressor if data.regression else LGBMClassifier)(verbose=-1), x)
+    return theirs(
+        data, (LGBMRegressor if data.regression else LGBMClassifier)(verbose=-1, n_jobs=1), x
+    )
 
 
 def compare(sets: list[Data]) -> bool:

@@ -63,16 +63,13 @@ def of_probabilities(report: Any, actual: Array, shares: pd.DataFrame, weights: 
     y = np.array([labels.index(label) for label in actual])
     ranked = [labels.index(report["positive"])] if report["positive"] else np.unique(y)
     every = {"sample_weight": weights, "labels": range(len(labels))}
-    pairs = [(report["log_loss"], metrics.log_loss(y, p, **every))]
-    if len(labels) == 2:
-        brier = metrics.brier_score_loss(y == ranked[0], p[:, ranked[0]], sample_weight=weights)
-    else:
-        brier = metrics.brier_score_loss(y, p, **every)
+    losses = {"log_loss": metrics.log_loss, "brier": metrics.brier_score_loss}
+    pairs = [(report[key], function(y, p, **every)) for key, function in losses.items()]
     rankings = {"auc": metrics.roc_auc_score, "average_precision": metrics.average_precision_score}
     for key, function in rankings.items() if len(np.unique(y)) > 1 else []:
         each = [function(y == own, p[:, own], sample_weight=weights) for own in ranked]
         pairs.append((report[key], np.mean(each)))
-    return [*pairs, (report["brier"], brier)]
+    return pairs
 
 
 def pairs(data: Data, weighted: bool) -> Pairs:

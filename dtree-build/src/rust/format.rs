@@ -32,7 +32,7 @@ pub(super) fn file(
             #[allow(
                 unreachable_pub, clippy::approx_constant, clippy::cast_lossless, clippy::enum_variant_names,
                 clippy::excessive_precision, clippy::float_cmp, clippy::if_not_else,
-                clippy::match_like_matches_macro, clippy::match_same_arms,
+                clippy::manual_map, clippy::match_like_matches_macro, clippy::match_same_arms,
                 clippy::match_wildcard_for_single_variants, clippy::needless_bool,
                 clippy::struct_excessive_bools, clippy::struct_field_names, clippy::too_many_lines,
                 clippy::trivially_copy_pass_by_ref, clippy::unnested_or_patterns,

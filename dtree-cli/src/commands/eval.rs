@@ -92,8 +92,13 @@ fn of_recipe(matches: &ArgMatches, options: &Options) -> Result<(Evaluation, Str
     let held_out = table.held_out(Source::File(path), Some(&training.model))?;
     // Training has already spoken of the validation file.
     test.map(|_| check_table(&held_out, matches, options)).transpose()?;
-    let is_flattered =
-        test.is_none() && training.model.facts().score.scored_on == ScoredOn::Pruning;
+    let scored_on = training.model.facts().score.scored_on;
+    if test.is_some() && scored_on == ScoredOn::Validation {
+        return Err(Failure::usage(
+            "`--validation` has no effect beside `--test`, as nothing here prunes or stops by it; keep one",
+        ));
+    }
+    let is_flattered = test.is_none() && scored_on == ScoredOn::Pruning;
     Ok((
         on_table(&training.model, &held_out, options)?,
         rows_of(path) + if is_flattered { ", which also guided training" } else { "" },

@@ -100,11 +100,11 @@ fn task(
 /// The amounts as they were given, whatever type the prediction has.
 pub(super) fn values(origin: &dyn Origin, column: usize, amounts: Vec<f64>) -> Result<Targets> {
     // Their squares would vanish, and any answer would seem perfect.
-    let are_tiny = amounts.iter().all(|amount| amount.abs() < 1.0 / limits::MAGNITUDE);
+    let are_tiny = amounts.iter().all(|amount| amount.abs() < limits::LEAST_MAGNITUDE);
     if let Some(row) = amounts.iter().position(|&amount| are_tiny && amount != 0.0) {
         let why = format!(
             "every target is nearer to 0 than the limit of {:.0e}; rescale them",
-            1.0 / limits::MAGNITUDE
+            limits::LEAST_MAGNITUDE
         );
         return Err(Error::limit(why).at(origin.position(column, row)));
     }

@@ -34,7 +34,9 @@ pub(super) fn choose(
         fits.push(fit);
     }
     let least = candidates.iter().map(|candidate| candidate.error).fold(f64::INFINITY, f64::min);
-    let level = (0..candidates.len()).filter(|&index| candidates[index].error <= least * LEVEL);
+    // A loss of probabilities moves smoothly, so its small differences are real.
+    let limit = if fitter.goal.needs_probabilities() { least } else { least * LEVEL };
+    let level = (0..candidates.len()).filter(|&index| candidates[index].error <= limit);
     let chosen = level
         .min_by_key(|&index| (candidates[index].leaves, candidates[index].error.to_bits()))
         .unwrap_or(0);

@@ -97,7 +97,7 @@ impl Recipe {
                             (Some(rows), settings.criterion.or(Some(Criterion::Entropy)))
                     })
                 };
-                [2, 10, 50].map(with_leaves).into()
+                [1, 10, 50].map(with_leaves).into()
             }
             Task::Classification
                 if is_open || goal.needs_probabilities() || rows < ROWS_TO_CROSS_VALIDATE =>

@@ -22,7 +22,7 @@ pub(super) struct Cell<'a> {
 pub struct Probabilities {
     /// The mean of −ln of the right class's probability, which counts as at least 2⁻⁵².
     pub log_loss: f64,
-    /// The mean squared error: of one class's probability among two, and else summed over the classes.
+    /// The mean squared error, summed over the classes, and halved if they are two.
     pub brier: f64,
     /// The ranking of the positive class, or else of each class against the rest. A class that
     /// has no rows, or all of them, has none.
