@@ -170,3 +170,14 @@ fn predict_explains_and_prints_raw_scores() {
             .starts_with("raw(setosa),raw(versicolor),raw(virginica)\n")
     );
 }
+
+#[test]
+fn folds_serve_the_pruning_table_of_any_recipe() {
+    let table = |folds| {
+        Folder::new().json(&format!(
+            "train @diabetes --task regression --alpha 50 --pruning-table --folds {folds}"
+        ))["pruning_table"]
+            .clone()
+    };
+    assert_ne!(table(2), table(3));
+}

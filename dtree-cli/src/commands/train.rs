@@ -31,18 +31,21 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     let settings = options.check()?;
     check_flags(matches, settings.training.is_ensemble())?;
     // The pruning table is cross-validated, whatever the recipe.
-    let recipe = match settings.training.check_chance(None) {
-        Err(_) if matches.get_flag("pruning-table") => {
-            options.clone().without("folds").without("seed")
-        }
-        checked => checked.map(|()| options.clone()).map_err(Failure::Usage)?,
-    };
+    if !matches.get_flag("pruning-table") {
+        settings.training.check_chance(None).map_err(Failure::Usage)?;
+    }
     super::check_output(output, settings.inputs())?;
     super::check_output(picture, settings.inputs())?;
     if picture.is_some() && picture == output {
         return Err(Failure::usage("`--svg` and `--out` name one file; give each its own"));
     }
     let table = super::read_table(&options)?;
+    let recipe = match settings.training.check_chance(Some(table.schema().task())) {
+        Err(_) if matches.get_flag("pruning-table") => {
+            options.clone().without("folds").without("seed")
+        }
+        _ => options.clone(),
+    };
     let training =
         progress::showing("training", |progress| train_with_progress(&table, &recipe, progress))?;
     output.map(|path| super::write_output(path, &training.model.to_json(), out)).transpose()?;
