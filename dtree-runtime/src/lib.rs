@@ -20,6 +20,8 @@ pub mod key;
 #[doc(hidden)]
 pub mod shares;
 #[doc(hidden)]
+pub mod simd;
+#[doc(hidden)]
 pub mod table;
 mod traits;
 

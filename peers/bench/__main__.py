@@ -1,15 +1,28 @@
 import bench
-from bench import building, flash, library, prediction, sets, training
+from bench import (
+    building,
+    ensemble_prediction,
+    ensemble_training,
+    flash,
+    library,
+    prediction,
+    sets,
+    training,
+)
 from common import data
 from common.arguments import parse
 
 PARTS = {
     "training": training.against_peers,
     "algorithms": training.other_algorithms,
+    "boosting": ensemble_training.boosting,
+    "forests": ensemble_training.forests,
     "scaling": training.scaling,
     "loading": training.loading,
     "building": building.measure,
     "prediction": prediction.measure,
+    "boosted-prediction": ensemble_prediction.boosted,
+    "forest-prediction": ensemble_prediction.forests,
     "library": library.measure,
     "flash": flash.measure,
 }

@@ -23,7 +23,8 @@ fn each<F, O>(rows: &[F], answers: &mut [O], predict: impl Fn(&F) -> O) {
 /// Prints the least nanoseconds a row for each way. Ways take turns, so that they share any noise.
 fn time(name: &str, rows: usize, ways: &mut [&mut dyn FnMut()]) {
     let mut least = vec![f64::INFINITY; ways.len()];
-    for _ in 0..30 {
+    let begun = Instant::now();
+    for _ in (0..30).take_while(|&turn| turn < 2 || begun.elapsed().as_millis() < 400) {
         for (way, least) in ways.iter_mut().zip(&mut least) {
             let start = Instant::now();
             black_box(way)();
@@ -44,5 +45,20 @@ macro_rules! measure {
             &mut || $case::tree::predict_batch(&rows, &mut batch),
         ]);
         assert!(single == batch && single.into_iter().map($number).eq(plain));
+    }};
+}
+
+macro_rules! measure_ensemble {
+    ($case:ident, $rows:expr, $model:expr, $file:expr) => { if std::env::args().any(|case| case == stringify!($case)) {
+        let (rows, model, mut parts) = ($rows, dtree_learn::Model::load($model).unwrap(), Vec::new());
+        let file = dtree_learn::Source::File($file.as_ref());
+        model.read_rows(file, &Default::default(), |part| Ok(parts.push(part.clone()))).unwrap();
+        let [mut single, mut batch] = [(); 2].map(|()| vec![$case::tree::predict(&rows[0]); rows.len()]);
+        time(stringify!($case), rows.len(), &mut [
+            &mut || each(&rows, &mut single, $case::tree::predict),
+            &mut || $case::tree::predict_batch(&rows, &mut batch),
+            &mut || parts.iter().for_each(|part| drop(black_box(model.predict_batch(part)))),
+        ]);
+        assert!(single == batch);
     }};
 }

@@ -24,14 +24,14 @@ def shuffled(data: Data) -> Array:
     return np.random.default_rng(0).integers(data.rows, size=ROWS)
 
 
-def measurement(name: str, data: Data, model: Any) -> str:
-    """Writes the rows as numbers, and returns the statement that reads them and measures."""
+def features(name: str, data: Data, model: Any) -> str:
+    """Writes the rows as numbers, and returns the expression that reads them as `Features`."""
     columns, fields = [], []
     for index, field in enumerate(model["features"]):
         column, value = data.frame[field["column"]], f"values[{index}] as _"
         if field["type"] in ["category", "bool"]:
             labels = field.get("labels", ["false", "true"])
-            column = column.map({label: code for code, label in enumerate(labels)})
+            column = column.map({label: code for code, label in enumerate(labels)}).astype(float)
             value = f"category(values[{index}])" if "labels" in field else f"values[{index}] > 0.0"
         if field.get("optional"):
             value = f"(!values[{index}].is_nan()).then(|| {value})"
@@ -39,9 +39,12 @@ def measurement(name: str, data: Data, model: Any) -> str:
         fields.append(f"{field['name']}: {value}")
     file = scratch("prediction") / f"{name}.bin"
     np.asarray(pd.concat(columns, axis=1), dtype="<f8")[shuffled(data)].tofile(file)
-    rows = (
-        f'rows("{file}", {len(fields)}, |values| {name}::tree::Features {{ {", ".join(fields)} }})'
-    )
+    row = f"{name}::tree::Features {{ {', '.join(fields)} }}"
+    return f'rows("{file}", {len(fields)}, |values| {row})'
+
+
+def measurement(name: str, data: Data, model: Any) -> str:
+    rows = features(name, data, model)
     position = f"{name}::tree::CLASSES.iter().position(|class| *class == answer).unwrap() as u8"
     return f"measure!({name}, {rows}, |answer| {position if model['classes'] else 'answer'});\n"
 

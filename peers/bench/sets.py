@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,8 +35,36 @@ def continuous(thousands: int, features: int = 20, digits: int = 6) -> Data:
     return generated(name, lambda: make_classification(thousands * 1000, features, **shape), digits)
 
 
-def friedman() -> Data:
-    return generated("friedman_20k_x10", lambda: make_friedman1(20_000, noise=1, random_state=0))
+def binary(thousands: int, gaps: float = 0) -> Data:
+    """The same with two classes, and a share of the cells missing."""
+
+    def make() -> tuple[Array, Array]:
+        x, y = make_classification(thousands * 1000, n_informative=12, flip_y=0.05, random_state=0)
+        x[np.random.default_rng(0).random(x.shape) < gaps] = np.nan
+        return x, y
+
+    return generated(f"{'gaps' if gaps else 'binary'}_{thousands}k_x20", make)
+
+
+def friedman(thousands: int = 20, features: int = 10) -> Data:
+    return generated(
+        f"friedman_{thousands}k_x{features}",
+        lambda: make_friedman1(thousands * 1000, features, noise=1, random_state=0),
+    )
+
+
+def part(data: Data, rows: Array | slice, name: str) -> Data:
+    """Some of a set's rows, as a file of their own."""
+    path = scratch(name) / data.path.name
+    data.cells.iloc[rows].to_csv(path, index=False)
+    return Data(path)
+
+
+def categorical(data: Data) -> pd.DataFrame:
+    """The features as LightGBM and XGBoost take them."""
+    frame = data.frame.iloc[:, :-1].set_axis(data.frame.columns[:-1].str.replace(" ", "_"), axis=1)
+    kinds = zip(frame.columns, data.numeric, strict=True)
+    return frame.astype({name: float if numeric else "category" for name, numeric in kinds})
 
 
 def as_numbers(data: Data, rows: Array | slice = slice(None), name: str = "train") -> Path:
@@ -67,13 +96,22 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def best(measure: Callable[[], float], runs: int = 7) -> float:
-    """The least of up to so many measurements, which stop after three seconds."""
+def best(measure: Callable[[], float], runs: int = 7, patience: float = 3) -> float:
+    """The least of up to so many measurements, which stop after so many seconds."""
     start, least = time.perf_counter(), measure()
     for _ in range(runs - 1):
-        if time.perf_counter() < start + 3:
+        if time.perf_counter() < start + patience:
             least = min(least, measure())
     return least
+
+
+def in_turns(measures: Sequence[Callable[[], Any]], turns: int = 5, patience: float = 6) -> list[Any]:
+    """The least figures of each measure. They take turns, so that they share the machine's moods."""
+    start, least = time.perf_counter(), [measure() for measure in measures]
+    for turn in range(1, turns):
+        if turn == 1 or time.perf_counter() < start + patience:
+            least = [np.minimum(old, measure()) for old, measure in zip(least, measures, strict=True)]
+    return [np.asarray(figure).tolist() for figure in least]
 
 
 def peak_bytes(*command: object) -> int:
@@ -98,6 +136,14 @@ def crate(name: str, source: str, more: str = "", file: str = "main.rs") -> Path
 DEPENDENCY = f'dtree-ml = {{ path = "{ROOT}" }}\n'
 
 
-def cargo(folder: Path, *arguments: object, target: Path | None = None) -> str:
-    environment = {**os.environ, "CARGO_TARGET_DIR": str(target or scratch("crates/target"))}
+def cargo(folder: Path, *arguments: object, target: Path | None = None, **variables: str) -> str:
+    environment = {**os.environ, **variables}
+    environment["CARGO_TARGET_DIR"] = str(target or scratch("crates/target"))
     return run("cargo", "--quiet", *arguments, cwd=folder, env=environment)
+
+
+def release_program(folder: Path, has_avx512: bool = True) -> Path:
+    target = scratch("crates/target" if has_avx512 else "crates/avx2")
+    flags = {} if has_avx512 else {"RUSTFLAGS": "--cfg disable_dispatch_avx512"}
+    cargo(folder, "build", "--release", target=target, **flags)
+    return target / "release" / folder.name

@@ -1,9 +1,9 @@
 //! The functions of a forest or a boosted model: calls of the runtime, and the arrays that it walks.
 
 use dtree_model::Model;
-use dtree_model::lower::Flat;
+use dtree_model::lower::{Flat, MOST_BLOCK_BYTES};
 use dtree_model::schema::{FieldType, NumberType};
-use dtree_runtime::ensemble::{Head, Trees, Values};
+use dtree_runtime::ensemble::{Head, Sweep, Trees, Values};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -83,27 +83,58 @@ fn predict_raw(head: &Head) -> TokenStream {
 
 fn implementation(names: &Names, head: &Head, flat: &Flat) -> TokenStream {
     let (used, width) = (number(flat.used.len()), number(head.base.len()));
-    let key = |&feature: &usize| {
-        let name = names.field(feature);
-        table::key(&names.schema.features[feature], &quote!(row.#name))
+    let take = |(index, &feature): (usize, &usize)| {
+        let (index, name) = (number(index), names.field(feature));
+        let key = table::key(&names.schema.features[feature], &quote!(row.#name));
+        quote!(take(#index, #key);)
     };
-    let (keys, row) =
-        (flat.used.iter().map(key), ident(if flat.used.is_empty() { "_row" } else { "row" }));
+    let takes = flat.used.iter().enumerate().map(take);
+    let [row, take] =
+        if flat.used.is_empty() { [quote!(_), quote!(_)] } else { [quote!(row), quote!(mut take)] };
+    let [blocks, columns] =
+        <[usize; 2]>::from(flat.room(head.base.len(), MOST_BLOCK_BYTES)).map(number);
     let (head, trees) = (head_literal(head), trees_literal(names, &flat.trees()));
+    let sweep = flat.sweep().map(|sweep| sweep_function(names, &sweep));
     quote! {
-        impl rt::ensemble::Ensemble<#used, #width> for Model {
+        impl rt::ensemble::Ensemble<#used, #width, #blocks, #columns> for Model {
             type Row = Features;
 
             const HEAD: rt::ensemble::Head<'static> = #head;
 
             #[inline]
-            fn keys(#row: &Features) -> [::core::option::Option<u64>; #used] { [#(#keys),*] }
+            fn each_key(#row: &Features, #take: impl ::core::ops::FnMut(usize, ::core::option::Option<u64>)) { #(#takes)* }
 
             #[inline]
             fn trees() -> &'static rt::ensemble::Trees<'static> {
                 static TREES: rt::ensemble::Trees<'static> = #trees;
                 &TREES
             }
+            #sweep
+        }
+    }
+}
+
+fn sweep_function(names: &Names, sweep: &Sweep) -> TokenStream {
+    let [features, searches, windows, trees, steps, values] =
+        [sweep.features, sweep.searches, sweep.windows, sweep.trees, sweep.steps, sweep.values]
+            .map(|bytes| names.bytes(bytes));
+    let (Sweep { has_masks, serves_one_row, .. }, most_leaves) = (sweep, number(sweep.most_leaves));
+    quote! {
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        #[inline]
+        fn sweep() -> ::core::option::Option<&'static rt::ensemble::Sweep<'static>> {
+            static SWEEP: rt::ensemble::Sweep<'static> = rt::ensemble::Sweep {
+                has_masks: #has_masks,
+                serves_one_row: #serves_one_row,
+                most_leaves: #most_leaves,
+                features: #features,
+                searches: &rt::ensemble::Aligned(*#searches).0,
+                windows: #windows,
+                trees: #trees,
+                steps: &rt::ensemble::Aligned(*#steps).0,
+                values: #values,
+            };
+            Some(&SWEEP)
         }
     }
 }
@@ -140,7 +171,7 @@ fn head_literal(head: &Head) -> TokenStream {
 
 fn trees_literal(names: &Names, trees: &Trees) -> TokenStream {
     let [features, thresholds, roots, nodes, sets] =
-        [trees.features, trees.thresholds, trees.roots, trees.nodes, trees.sets]
+        [trees.thresholds.features, trees.thresholds.keys, trees.roots, trees.nodes, trees.sets]
             .map(|bytes| names.bytes(bytes));
     let (kind, values) = match &trees.values {
         Values::Narrow(bytes) => (quote!(Narrow), names.bytes(bytes)),
@@ -149,8 +180,7 @@ fn trees_literal(names: &Names, trees: &Trees) -> TokenStream {
     };
     quote! {
         rt::ensemble::Trees {
-            features: #features,
-            thresholds: #thresholds,
+            thresholds: rt::ensemble::Thresholds { features: #features, keys: #thresholds },
             roots: #roots,
             nodes: #nodes,
             sets: #sets,

@@ -99,6 +99,11 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
 }
 
 fn training_score(fitter: Fitter, booster: &Booster, metric: Metric) -> f64 {
+    if matches!(metric, Metric::LogLoss | Metric::Rmse) {
+        let [loss, weight] =
+            booster.training.loss.sum(&booster.training.scores, &booster.training.rows);
+        return if metric == Metric::Rmse { (loss / weight).sqrt() } else { loss / weight };
+    }
     let empty = Outcomes::for_choosing(fitter.data.table, fitter.goal.positive);
     booster.training.outcomes(empty, fitter, &booster.ensemble).get(metric).unwrap_or(0.0)
 }

@@ -6,7 +6,7 @@ use dtree_data::Table;
 use dtree_model::estimator::Ensemble;
 use dtree_model::tree::{NodeId, Prediction, Tree};
 
-use super::loss::Loss;
+use super::loss::{Loss, Norms};
 use super::narrowed;
 use super::recipe::Recipe;
 use super::sampling::Sampler;
@@ -19,6 +19,9 @@ use crate::threads::map_with;
 
 /// A leaf moves log-odds no further. Where hessians vanish, Newton's step would have no bound.
 const MOST_STEP: f64 = 6.0;
+
+/// Rows whose softmax is worked out together, in the first cache.
+const NORMALIZED_ROWS: usize = 1024;
 
 /// Training or held-out rows, with their raw scores so far.
 pub(super) struct ScoredRows<'a> {
@@ -65,6 +68,8 @@ impl ScoredRows<'_> {
 
 struct Worker<'a> {
     grower: GradientGrower<'a>,
+    /// For the training rows that a round leaves out, and for the held-out ones.
+    left_out: Partitioner<'a>,
     watched: Option<Partitioner<'a>>,
     pairs: Vec<Pair>,
 }
@@ -79,7 +84,7 @@ pub(super) struct Booster<'a> {
     /// Each with the loss that each feature's splits removed.
     pub trees: Vec<(Tree, Vec<(usize, f64)>)>,
     total: f64,
-    norms: Vec<[f64; 2]>,
+    norms: Norms,
     workers: Vec<Worker<'a>>,
 }
 
@@ -98,7 +103,7 @@ impl<'a> Booster<'a> {
             rows,
             scores: ensemble.base.iter().map(|&base| vec![base; table.rows.len()]).collect(),
         };
-        // Threads share the classes if there are several, and else each tree's features.
+        // Threads share the classes if there are several, and else each tree's rows.
         let workers = fitter.threads.count.min(ensemble.base.len());
         let worker = |_| Worker {
             grower: GradientGrower::new(
@@ -106,6 +111,7 @@ impl<'a> Booster<'a> {
                 &recipe.rules,
                 if workers > 1 { 1 } else { fitter.threads.count },
             ),
+            left_out: Partitioner::new(table, 1),
             watched: held_out.as_ref().map(|held| Partitioner::new(held.0, 1)),
             pairs: vec![[0; 2]; table.rows.len()],
         };
@@ -121,7 +127,7 @@ impl<'a> Booster<'a> {
             ensemble,
             trees: Vec::new(),
             total,
-            norms: Vec::new(),
+            norms: Norms::default(),
             workers,
         }
     }
@@ -130,11 +136,26 @@ impl<'a> Booster<'a> {
     pub(super) fn round(&mut self) {
         let Self { fitter, recipe, training, norms, total, .. } = self;
         let (loss, seed) = (training.loss, mix(mix(fitter.folding.seed) ^ self.trees.len() as u64));
-        let (drawn, others) = match self.sampler {
-            Some(sampler) => sampler.draw(&training.rows, recipe.subsample, seed),
-            None => (training.rows.clone(), Vec::new()),
-        };
-        loss.normalize(&training.scores, &drawn, norms);
+        let sample =
+            self.sampler.map(|sampler| sampler.draw(&training.rows, recipe.subsample, seed));
+        let (drawn, others) =
+            sample.as_ref().map_or((&*training.rows, &[][..]), |(drawn, others)| (drawn, others));
+        if training.scores.len() > 1 {
+            [&mut norms.tops, &mut norms.inverses]
+                .into_iter()
+                .for_each(|each| each.resize(loss.table.rows.len(), 0.0));
+            let stretches = norms
+                .tops
+                .chunks_mut(NORMALIZED_ROWS)
+                .zip(norms.inverses.chunks_mut(NORMALIZED_ROWS));
+            map_with(
+                &mut vec![(); fitter.threads.count],
+                stretches.enumerate().collect(),
+                |(), (index, (tops, inverses))| {
+                    Loss::normalize(&training.scores, index * NORMALIZED_ROWS, tops, inverses)
+                },
+            );
+        }
         let most = if loss.table.schema.classes.is_empty() { f64::INFINITY } else { MOST_STEP };
         let (held_rows, mut held_scores) = match &mut self.held_out {
             Some(held) => (held.rows.as_slice(), held.scores.iter_mut()),
@@ -149,12 +170,13 @@ impl<'a> Booster<'a> {
             &mut self.workers,
             scores.collect(),
             |worker, (class, scores, held_scores)| {
-                let (units, mut rows) = (
-                    loss.pairs(class, scores, norms, &drawn, *total, &mut worker.pairs),
-                    drawn.clone(),
-                );
-                let (steps, ranges) = worker.grower.grow(
-                    &mut rows,
+                let (units, stretch) = (loss.units(scores, *total), worker.grower.shards.stretch);
+                let stretches: Vec<_> = worker.pairs.chunks_mut(stretch).enumerate().collect();
+                map_with(&mut vec![(); stretches.len()], stretches, |(), (index, pairs)| {
+                    loss.pairs(class, scores, norms, units, index * stretch, pairs)
+                });
+                let steps = worker.grower.grow(
+                    drawn,
                     &worker.pairs,
                     units,
                     recipe.l2,
@@ -167,15 +189,15 @@ impl<'a> Booster<'a> {
                     .collect();
                 monotone::enforce(&steps, &fitter.goal.monotone, &mut values);
                 values.iter_mut().for_each(|value| *value = narrowed(*value));
-                for id in steps.ids().filter(|&id| steps[id].split.is_none()) {
-                    add(scores, &rows[ranges[id.0].clone()], values[id.0]);
-                }
-                worker.grower.partitioner.descend(&steps, NodeId::ROOT, &others, |leaf, rows| {
-                    add(scores, rows, values[leaf.0])
+                worker.grower.shards.each_leaf(&steps, scores, |leaf, rows, scores, first| {
+                    add(scores, first, rows, values[leaf.0])
+                });
+                worker.left_out.descend(&steps, NodeId::ROOT, others, |leaf, rows| {
+                    add(scores, 0, rows, values[leaf.0])
                 });
                 if let (Some(partitioner), Some(scores)) = (&mut worker.watched, held_scores) {
                     partitioner.descend(&steps, NodeId::ROOT, held_rows, |leaf, rows| {
-                        add(scores, rows, values[leaf.0])
+                        add(scores, 0, rows, values[leaf.0])
                     });
                 }
                 let gains = steps
@@ -190,9 +212,10 @@ impl<'a> Booster<'a> {
     }
 }
 
-fn add(scores: &mut [f64], mut rows: &[u32], value: f64) {
+/// `scores` start at the row `first`.
+fn add(scores: &mut [f64], first: usize, mut rows: &[u32], value: f64) {
     while let [row, others @ ..] = rows {
-        scores[*row as usize] += value;
+        scores[*row as usize - first] += value;
         rows = others;
     }
 }

@@ -4,13 +4,34 @@ use dtree_data::{Table, Targets};
 use dtree_model::estimator::{Ensemble, Link};
 use dtree_model::tree::{Criterion, Prediction};
 
+use dtree_runtime::simd::vectorized;
+
 use crate::grow::{Pair, Summarizer, Units, scale_for};
+
+/// Adding this leaves a number's nearest whole one in the low bits.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
+/// That holds for numbers of this many bits.
+const WHOLE_BITS: i32 = 50;
+
+/// The nearest whole number. Unlike a cast, it has a vector instruction on every processor.
+#[inline(always)]
+fn whole(x: f64) -> i64 {
+    ((x + ROUNDER).to_bits() as i64).wrapping_sub(const { ROUNDER.to_bits() as i64 })
+}
+
+/// What the softmax of each row needs.
+#[derive(Default)]
+pub(super) struct Norms {
+    /// Its highest score.
+    pub tops: Vec<f64>,
+    /// The inverse of its sum.
+    pub inverses: Vec<f64>,
+}
 
 /// eˣ for x ≤ 0, to eight digits. It is plain arithmetic, so it is the same on every host, and it
 /// takes a fraction of `libm`'s time where the macro runs unoptimised.
 #[inline(always)]
 fn exp(x: f64) -> f64 {
-    const ROUNDER: f64 = 6_755_399_441_055_744.0;
     let x = if x < -60.0 { -60.0 } else { x };
     let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
     let r = x - (shifted - ROUNDER) * std::f64::consts::LN_2;
@@ -64,99 +85,143 @@ impl<'a> Loss<'a> {
         }
     }
 
-    /// For many classes, fills in each row's highest score and the inverse of its softmax's sum.
-    pub(super) fn normalize(self, scores: &[Vec<f64>], rows: &[u32], norms: &mut Vec<[f64; 2]>) {
-        if scores.len() == 1 {
-            return;
-        }
-        norms.clear();
-        norms.resize(self.table.rows.len(), [f64::MIN, 0.0]);
-        let norms = norms.as_mut_slice();
-        for scores in scores.iter().map(Vec::as_slice) {
-            let mut rest = rows;
-            while let [row, others @ ..] = rest {
-                let (top, score) = (&mut norms[*row as usize][0], scores[*row as usize]);
-                (*top, rest) = (if score > *top { score } else { *top }, others);
-            }
-        }
-        for scores in scores.iter().map(Vec::as_slice) {
-            let mut rest = rows;
-            while let [row, others @ ..] = rest {
-                let norm = &mut norms[*row as usize];
-                (norm[1], rest) = (norm[1] + exp(scores[*row as usize] - norm[0]), others);
-            }
-        }
-        rows.iter().for_each(|&row| norms[row as usize][1] = 1.0 / norms[row as usize][1]);
+    /// For many classes, fills in the [`Norms`] of the stretch of rows that starts at `first`.
+    pub(super) fn normalize(
+        scores: &[Vec<f64>],
+        first: usize,
+        tops: &mut [f64],
+        inverses: &mut [f64],
+    ) {
+        let (count, inverses) = (tops.len(), &mut inverses[..tops.len()]);
+        vectorized(
+            #[inline(always)]
+            move || {
+                tops.copy_from_slice(&scores[0][first..first + count]);
+                inverses.fill(0.0);
+                for scores in &scores[1..] {
+                    let (scores, mut row) = (&scores[first..first + count], 0);
+                    while row < count {
+                        let (top, score) = (tops[row], scores[row]);
+                        (tops[row], row) = (if score > top { score } else { top }, row + 1);
+                    }
+                }
+                for scores in scores {
+                    let (scores, mut row) = (&scores[first..first + count], 0);
+                    while row < count {
+                        inverses[row] += exp(scores[row] - tops[row]);
+                        row += 1;
+                    }
+                }
+                inverses.iter_mut().for_each(|sum| *sum = 1.0 / *sum);
+            },
+        );
     }
 
-    /// Fills in the rows' gradients and hessians for one score, whose values by row are `scores`.
+    /// The units in which the pairs of rows that weigh `total` cannot overflow. `scores` are by row.
+    pub(super) fn units(self, scores: &[f64], total: f64) -> Units {
+        let count = if self.table.weights.is_none() { 1.0 } else { 1.0 / scale_for(total, 26) };
+        let count_bits = ((total / count) as u64).ilog2() + 2;
+        let largest = match &self.table.targets {
+            Targets::Values(values) => vectorized(
+                #[inline(always)]
+                || {
+                    let (values, mut row, mut largest) = (&values[..scores.len()], 0, 0);
+                    while row < scores.len() {
+                        let size = (values[row] - scores[row]).to_bits() << 1;
+                        (largest, row) = (if size > largest { size } else { largest }, row + 1);
+                    }
+                    f64::from_bits(largest >> 1)
+                },
+            ),
+            Targets::Classes { .. } => 1.0,
+        };
+        let hessian =
+            scale_for(total, WHOLE_BITS.min(61 - count_bits as i32)) * (1u64 << count_bits) as f64;
+        Units { count_bits, count, hessian, gradient: scale_for(total * largest, WHOLE_BITS) }
+    }
+
+    /// Fills in one score's gradients and hessians for the stretch of rows that starts at `first`.
+    /// It takes every row, used or not, which lets vectors do the work.
     pub(super) fn pairs(
         self,
         class: usize,
         scores: &[f64],
-        norms: &[[f64; 2]],
-        rows: &[u32],
-        total: f64,
+        norms: &Norms,
+        units: Units,
+        first: usize,
         pairs: &mut [Pair],
-    ) -> Units {
-        let weights = self.table.weights.as_deref().unwrap_or_default();
-        let count = if weights.is_empty() { 1.0 } else { 1.0 / scale_for(total, 26) };
-        let count_bits = ((total / count) as u64).ilog2() + 2;
-        let largest = match &self.table.targets {
-            Targets::Values(values) => rows
-                .iter()
-                .map(|&row| (values[row as usize] - scores[row as usize]).abs())
-                .fold(0.0, f64::max),
-            Targets::Classes { .. } => 1.0,
-        };
-        let (hessian_scale, gradient_scale) =
-            (scale_for(total, 61 - count_bits as i32), scale_for(total * largest, 61));
-        // With this factor, a step over many classes is Newton's (Friedman, 2001).
-        let classes = self.table.schema.classes.len() as f64;
-        let (factor, own) = self
-            .positive
-            .map_or((classes / (classes - 1.0).max(1.0), class), |positive| (1.0, positive));
-        let mut rest = rows;
-        while let [row, others @ ..] = rest {
-            let (row, score) = (*row as usize, scores[*row as usize]);
-            let (residual, hessian) = match &self.table.targets {
-                Targets::Values(values) => (values.as_slice()[row] - score, 1.0),
-                Targets::Classes { classes, .. } => {
-                    let probability = if norms.is_empty() {
-                        let odds = exp(if score > 0.0 { -score } else { score });
-                        (if score > 0.0 { 1.0 } else { odds }) / (1.0 + odds)
-                    } else {
-                        exp(score - norms[row][0]) * norms[row][1]
-                    };
-                    (
-                        (classes.as_slice()[row] as usize == own) as u8 as f64 - probability,
-                        factor * probability * (1.0 - probability),
-                    )
+    ) {
+        let (rows, Units { count_bits, gradient, .. }) = (first..first + pairs.len(), units);
+        let (scores, per_hessian) =
+            (&scores[rows.clone()], units.hessian / (1u64 << count_bits) as f64);
+        macro_rules! fill {
+            (|$row:ident| $residual_and_hessian:expr) => {
+                match &self.table.weights {
+                    None => fill!(|$row| $residual_and_hessian, (1.0, 1)),
+                    Some(weights) => {
+                        let weights = &weights[rows];
+                        fill!(
+                            |$row| $residual_and_hessian,
+                            (weights[$row], (weights[$row] / units.count) as i64)
+                        )
+                    }
                 }
             };
-            let (weight, rows) = if weights.is_empty() {
-                (1.0, 1)
-            } else {
-                (weights[row], (weights[row] / count) as i64)
+            (|$row:ident| $residual_and_hessian:expr, $weight_and_count:expr) => {
+                vectorized(
+                    #[inline(always)]
+                    move || {
+                        let mut $row = 0;
+                        while $row < pairs.len() {
+                            let ((residual, hessian), (weight, count)) =
+                                ($residual_and_hessian, $weight_and_count);
+                            let hessian = whole(hessian * weight * per_hessian) + 1;
+                            pairs[$row] = [
+                                hessian << count_bits | count,
+                                whole(residual * weight * gradient),
+                            ];
+                            $row += 1;
+                        }
+                    },
+                )
             };
-            let hessian = (hessian * weight * hessian_scale) as i64 + 1;
-            (pairs[row], rest) = (
-                [hessian << count_bits | rows, (residual * weight * gradient_scale) as i64],
-                others,
-            );
         }
-        Units {
-            count_bits,
-            count,
-            hessian: hessian_scale * (1u64 << count_bits) as f64,
-            gradient: gradient_scale,
+        match (&self.table.targets, self.positive) {
+            (Targets::Values(values), _) => {
+                let values = &values[rows.clone()];
+                fill!(|row| (values[row] - scores[row], 1.0))
+            }
+            (Targets::Classes { classes, .. }, Some(positive)) => {
+                let (classes, positive) = (&classes[rows.clone()], positive as u32);
+                fill!(|row| {
+                    let score = scores[row];
+                    let odds = exp(if score > 0.0 { -score } else { score });
+                    let probability = (if score > 0.0 { 1.0 } else { odds }) / (1.0 + odds);
+                    (
+                        if classes[row] == positive { 1.0 } else { 0.0 } - probability,
+                        probability * (1.0 - probability),
+                    )
+                })
+            }
+            (Targets::Classes { classes, labels }, None) if labels.len() > 1 => {
+                // With this factor, a step over many classes is Newton's (Friedman, 2001).
+                let factor = labels.len() as f64 / (labels.len() - 1) as f64;
+                let (classes, class) = (&classes[rows.clone()], class as u32);
+                let (tops, inverses) = (&norms.tops[rows.clone()], &norms.inverses[rows.clone()]);
+                fill!(|row| {
+                    let probability = exp(scores[row] - tops[row]) * inverses[row];
+                    (
+                        if classes[row] == class { 1.0 } else { 0.0 } - probability,
+                        factor * probability * (1.0 - probability),
+                    )
+                })
+            }
+            (Targets::Classes { .. }, None) => pairs.fill([1 << count_bits | 1, 0]),
         }
     }
 
     /// The weighted sum of the rows' squared errors or log-losses, in any order the same, and their weight.
     pub(super) fn sum(self, scores: &[Vec<f64>], rows: &[u32]) -> [f64; 2] {
-        let mut norms = Vec::new();
-        self.normalize(scores, rows, &mut norms);
         let loss = |&row: &u32| {
             let (at, weight) = (row as usize, self.table.weight(row));
             weight
@@ -173,10 +238,14 @@ impl<'a> Loss<'a> {
                         libm::log(1.0 + exp(-margin.abs())) - margin.min(0.0)
                     }
                     // A class that only the validation file has costs the same in every round.
-                    (Targets::Classes { classes, .. }, None) => scores
-                        .get(classes[at] as usize)
-                        .filter(|_| !norms.is_empty())
-                        .map_or(0.0, |own| norms[at][0] - own[at] - libm::log(norms[at][1])),
+                    (Targets::Classes { classes, .. }, None) => {
+                        scores.get(classes[at] as usize).map_or(0.0, |own| {
+                            let top =
+                                scores.iter().fold(f64::MIN, |top, scores| top.max(scores[at]));
+                            top - own[at]
+                                + libm::log(scores.iter().map(|scores| exp(scores[at] - top)).sum())
+                        })
+                    }
                 }
         };
         let losses: Vec<_> = rows.iter().map(loss).collect();

@@ -102,8 +102,13 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
         }
     };
     let numbered = map_with(&mut vec![(); threads], (0..features.len()).collect(), number);
-    let is_apart = matches!(binning, Binning::Ranges { apart: true, .. });
-    let widest = if is_apart { 1 } else { numbered.iter().flatten().count().div_ceil(threads) };
+
+    // An exact tree's threads share the groups, where boosting's share the rows.
+    let widest = match binning {
+        Binning::Exact => numbered.iter().flatten().count().div_ceil(threads),
+        Binning::Ranges { apart: true, .. } => 1,
+        Binning::Ranges { .. } => usize::MAX,
+    };
     let (mut lists, mut sorted) = (Vec::<Vec<(Member, Vec<u16>)>>::new(), Vec::new());
     let mut bins = usize::MAX;
     for (feature, numbered) in numbered.into_iter().enumerate() {

@@ -82,9 +82,10 @@ impl<M: Measure> Scan<'_, M> {
 
     /// Takes the split if it is allowed and the best yet. The caller then sets its bins.
     #[inline(always)]
-    fn leads(&self, (score, left): (f64, i64), best: &mut Best) -> bool {
-        let leads = score > best.bar && self.has_room(left, self.min_side);
+    fn leads(&self, ((above, below), left): ((f64, f64), i64), best: &mut Best) -> bool {
+        let leads = above > best.bar * below && self.has_room(left, self.min_side);
         if leads {
+            let score = above / below;
             (best.bar, best.score, best.left) = (score + self.node.tolerance, score, left);
         }
         leads

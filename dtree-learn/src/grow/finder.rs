@@ -68,6 +68,7 @@ impl<'a> Finder<'a> {
                 split,
                 gain: node.impurity,
                 penalty: 0.0,
+                left: 0,
             });
         }
         self.propose(part, range, node, by_merit);

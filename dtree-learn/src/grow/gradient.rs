@@ -4,17 +4,15 @@
 //! scores G² / (H + λ) (Chen and Guestrin, 2016). Only the smaller child of a split is counted;
 //! the other's histogram is its parent's less that one.
 
-use std::ops::Range;
-
 use dtree_model::tree::{Node, NodeId, Split, Tree};
 
 use super::impurity::{Measure, Newton};
 use super::ranking::{Choice, Ranking};
 use super::scan::{Lead, Proposal, Scan};
+use super::shards::{self, Shards};
 use super::targets::NodeTargets;
-use super::{LARGE_NODE_CELLS, Part, Partitioner, Prepared, Rules};
+use super::{Prepared, Rules};
 use crate::random::Random;
-use crate::threads::map_with;
 
 /// Open leaves keep their histograms while those take fewer bins than this in all.
 const MOST_KEPT_BINS: usize = 1 << 24;
@@ -43,7 +41,6 @@ pub(crate) struct Step {
 
 struct Open {
     id: NodeId,
-    range: Range<usize>,
     depth: usize,
     sums: Pair,
     histogram: Vec<Pair>,
@@ -54,14 +51,12 @@ struct Open {
 pub(crate) struct GradientGrower<'a> {
     data: &'a Prepared<'a>,
     rules: &'a Rules,
-    threads: usize,
-    pub partitioner: Partitioner<'a>,
+    pub shards: Shards<'a>,
     /// By feature: its group, its place there, and the group's first bin in a histogram.
     places: Vec<(usize, usize, usize)>,
     /// Every feature. Each node draws the first few anew.
     features: Vec<usize>,
-    bins: usize,
-    spare: Vec<Vec<Pair>>,
+
     targets: NodeTargets,
     proposals: Vec<Option<Proposal>>,
     filled: Vec<usize>,
@@ -79,32 +74,20 @@ impl<'a> GradientGrower<'a> {
                 .for_each(|(place, member)| places[member.feature] = (index, place, bins));
             bins += group.bins;
         }
-        let (partitioner, proposals) = (Partitioner::new(data.table, 1), vec![None; places.len()]);
-        let (features, spare, targets, filled) = Default::default();
-        Self {
-            data,
-            rules,
-            threads,
-            partitioner,
-            places,
-            features,
-            bins,
-            spare,
-            targets,
-            proposals,
-            filled,
-        }
+        let (shards, proposals) = (Shards::new(data, threads), vec![None; places.len()]);
+        let (features, targets, filled) = Default::default();
+        Self { data, rules, shards, places, features, targets, proposals, filled }
     }
 
-    /// A tree for these rows, which it reorders, and the range of them in each node.
+    /// A tree for these ascending rows.
     pub(crate) fn grow(
         &mut self,
-        rows: &mut [u32],
+        rows: &[u32],
         pairs: &[Pair],
         units: Units,
         l2: f64,
         random: &mut Random,
-    ) -> (Tree<Step>, Vec<Range<usize>>) {
+    ) -> Tree<Step> {
         let measure = Newton { l2: l2 * units.hessian, count_mask: (1 << units.count_bits) - 1 };
         let least = ((self.rules.min_leaf / units.count).ceil() as i64).max(1);
         let needed = ((self.rules.min_split / units.count).ceil() as i64).max(2 * least);
@@ -119,36 +102,22 @@ impl<'a> GradientGrower<'a> {
                 && measure.rows(sums[0]) >= needed
         };
         self.features = (0..self.places.len()).collect();
-        let histogram = self.count(rows, pairs);
-        let first = &self.data.groups[0].members[0];
-        let sums = histogram[..=first.missing_bin()]
-            .iter()
-            .fold([0; 2], |sum, bin| [sum[0] + bin[0], sum[1] + bin[1]]);
-        let (mut tree, mut ranges, mut opens) =
-            (Tree::leaf(step(sums)), Vec::new(), Vec::<Open>::new());
-        ranges.push(0..rows.len());
-        let (mut fresh, mut part) = (vec![(NodeId::ROOT, 0, sums, histogram)], Part::of(rows));
+        let first = self.data.groups[0].members[0].missing_bin();
+        let total = |histogram: &[Pair]| {
+            histogram[..=first].iter().fold([0; 2], |sum, bin| [sum[0] + bin[0], sum[1] + bin[1]])
+        };
+        let histogram = self.shards.root(rows, pairs);
+        let (mut tree, mut opens) = (Tree::leaf(step(total(&histogram))), Vec::<Open>::new());
+        let mut fresh = vec![(NodeId::ROOT, 0, total(&histogram), histogram)];
         for _ in 1..most {
             for (id, depth, sums, mut histogram) in fresh.drain(..) {
-                match may_split(depth, sums)
+                let choice = may_split(depth, sums)
                     .then(|| self.choose(&histogram, sums, measure, least, random))
-                    .flatten()
-                {
-                    Some(choice) => {
-                        if (opens.len() + 1) * self.bins > MOST_KEPT_BINS {
-                            self.spare.push(std::mem::take(&mut histogram));
-                        }
-                        opens.push(Open {
-                            id,
-                            range: ranges[id.0].clone(),
-                            depth,
-                            sums,
-                            histogram,
-                            choice,
-                        });
-                    }
-                    None => self.spare.push(histogram),
+                    .flatten();
+                if choice.is_none() || (opens.len() + 1) * self.shards.bins > MOST_KEPT_BINS {
+                    self.shards.recycle(std::mem::take(&mut histogram));
                 }
+                opens.extend(choice.map(|choice| Open { id, depth, sums, histogram, choice }));
             }
             let Some(best) = (0..opens.len())
                 .rev()
@@ -156,61 +125,30 @@ impl<'a> GradientGrower<'a> {
             else {
                 break;
             };
-            let Open { id, range, depth, sums, histogram: mut larger, choice } = opens.remove(best);
-            let halves = self.partitioner.divide_rows(&mut part, range, &choice.split);
-            let small = usize::from(halves[1].len() < halves[0].len());
-            let is_last = tree.nodes.len() / 2 + 2 == most;
-            let own = total(&part.rows[halves[small].clone()], pairs);
-            let mut children =
-                [(own, Vec::new()), ([sums[0] - own[0], sums[1] - own[1]], Vec::new())];
-            if !is_last && children.iter().any(|child| may_split(depth + 1, child.0)) {
-                children[0].1 = self.count(&part.rows[halves[small].clone()], pairs);
-                match larger.is_empty() {
-                    true => larger = self.count(&part.rows[halves[1 - small].clone()], pairs),
-                    false => subtract(larger.as_flattened_mut(), children[0].1.as_flattened()),
-                }
+            let Open { id, depth, sums, histogram: mut larger, choice } = opens.remove(best);
+            let split = Split { first_child: NodeId(tree.nodes.len()), ..choice.split };
+            let small = usize::from(2 * measure.rows(choice.left) > measure.rows(sums[0]));
+            let smaller = self.shards.divide(id, &split, split.child(small), pairs);
+            match larger.is_empty() {
+                true => larger = self.shards.count(split.child(1 - small), pairs),
+                false => shards::add(&mut larger, &smaller, -1),
             }
-            children[1].1 = larger;
+            let own = total(&smaller);
+            let mut children = [(own, smaller), ([sums[0] - own[0], sums[1] - own[1]], larger)];
             children.rotate_left(small);
             tree[id].value.gain = choice.gain * units.hessian / units.gradient / units.gradient;
-            tree[id].split = Some(Split { first_child: NodeId(tree.nodes.len()), ..choice.split });
+            tree[id].split = Some(split);
             for (sums, histogram) in children {
                 fresh.push((NodeId(tree.nodes.len()), depth + 1, sums, histogram));
                 tree.nodes.push(Node::leaf(step(sums)));
             }
-            ranges.extend(halves);
         }
-        self.spare.extend(
-            opens
-                .into_iter()
-                .map(|open| open.histogram)
-                .chain(fresh.into_iter().map(|leaf| leaf.3)),
-        );
-        self.spare.retain(|histogram| !histogram.is_empty());
-        (tree, ranges)
-    }
-
-    /// The histogram of these rows, for every group in turn.
-    fn count(&mut self, rows: &[u32], pairs: &[Pair]) -> Vec<Pair> {
-        let mut histogram = self.spare.pop().unwrap_or_default();
-        histogram.clear();
-        histogram.resize(self.bins, [0; 2]);
-        let mut rest = histogram.as_mut_slice();
-        let shares = self.data.groups.iter().map(|group| {
-            (group, rest.split_off_mut(..group.bins).expect("the groups' bins add up"))
-        });
-        let count = |(group, bins): (&super::bins::Group, &mut [Pair])| {
-            super::histogram::count_pairs(group, rows, pairs, bins)
-        };
-        match self.threads > 1 && rows.len() * self.places.len() >= LARGE_NODE_CELLS / 4 {
-            true => {
-                _ = map_with(&mut vec![(); self.threads], shares.collect(), |(), share| {
-                    count(share)
-                })
-            }
-            false => shares.for_each(count),
-        }
-        histogram
+        let kept = opens
+            .into_iter()
+            .map(|open| open.histogram)
+            .chain(fresh.into_iter().map(|leaf| leaf.3));
+        kept.for_each(|histogram| self.shards.recycle(histogram));
+        tree
     }
 
     /// The best split among some features drawn at random, if one gains anything.
@@ -263,22 +201,5 @@ impl<'a> GradientGrower<'a> {
             proposals: &self.proposals,
         };
         ranking.choice(ranking.best_by_score()?.0).filter(|choice| choice.gain > 0.0)
-    }
-}
-
-fn total(mut rows: &[u32], pairs: &[Pair]) -> Pair {
-    let (mut hessian, mut gradient) = (0, 0);
-    while let [row, others @ ..] = rows {
-        let pair = &pairs[*row as usize];
-        (hessian, gradient, rows) = (hessian + pair[0], gradient + pair[1], others);
-    }
-    [hessian, gradient]
-}
-
-fn subtract(from: &mut [i64], other: &[i64]) {
-    let (other, mut index) = (&other[..from.len()], 0);
-    while index < from.len() {
-        from[index] -= other[index];
-        index += 1;
     }
 }

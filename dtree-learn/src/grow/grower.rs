@@ -5,10 +5,10 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::finder::Finder;
-use super::summary::{Summarizer, remainder};
+use super::summary::Summarizer;
 use super::{LARGE_NODE_CELLS, Part, Partitioner, Prepared, Rules, Sample};
 use crate::threads::{Threads, map_with};
-use dtree_model::tree::{Node, NodeId, Split, Stats, Tree};
+use dtree_model::tree::{NodeId, Split, Stats, Tree};
 
 use dtree_model::limits;
 
@@ -51,38 +51,10 @@ impl<'a> Grower<'a> {
         self.summarizer.stats(self.finder.data.table, self.finder.rules.criterion, rows)
     }
 
-    /// Adds a leaf for each of a parent's ranges of the rows. The largest gets its classes by subtraction.
-    fn add_children(
-        &mut self,
-        tree: &mut Tree<Stats>,
-        parent: NodeId,
-        rows: &[u32],
-        ranges: &[Range<usize>],
-    ) {
-        let (first, has_classes) = (tree.nodes.len(), !tree[parent].value.classes().is_empty());
-        let largest =
-            (0..ranges.len()).max_by_key(|&branch| ranges[branch].len()).filter(|_| has_classes);
-        for (branch, range) in ranges.iter().enumerate() {
-            let stats = if largest == Some(branch) {
-                Stats::default()
-            } else {
-                self.summarize(&rows[range.clone()])
-            };
-            tree.nodes.push(Node::leaf(stats));
-        }
-        if let Some(branch) = largest {
-            tree.nodes[first + branch].value =
-                remainder(&tree[parent].value, &tree.nodes[first..], self.finder.rules.criterion);
-        }
-    }
-
-    fn may_split(&self, node: &Stats, depth: usize) -> bool {
-        depth < self.finder.rules.max_depth && self.finder.rules.may_split(node)
-    }
-
     fn root(&mut self, part: &Part, depth: usize) -> (Tree<Stats>, Vec<Open>) {
         let root = self.summarize(part.rows);
-        let open = self.may_split(&root, depth).then_some(Open {
+        let rules = &self.finder.rules;
+        let open = (depth < rules.max_depth && rules.may_split(&root)).then_some(Open {
             id: NodeId::ROOT,
             range: 0..part.rows.len(),
             depth,
@@ -99,17 +71,19 @@ impl<'a> Grower<'a> {
         split: Split,
         opens: &mut Vec<Open>,
     ) {
-        let ranges = self.partitioner.divide_rows(part, open.range, &split);
+        let Self { finder: Finder { data, rules, .. }, partitioner, summarizer } = self;
+        let ranges = partitioner.divide_rows(part, open.range, &split);
         let (first_child, before, depth) = (NodeId(tree.nodes.len()), opens.len(), open.depth + 1);
-        self.add_children(tree, open.id, part.rows, &ranges);
+        summarizer.add_children(data.table, rules.criterion, tree, open.id, part.rows, ranges);
         for (range, id) in ranges.iter().zip((first_child.0..).map(NodeId)) {
-            if depth <= limits::DEPTH && self.may_split(&tree[id].value, depth) {
+            if depth <= limits::DEPTH && depth < rules.max_depth && rules.may_split(&tree[id].value)
+            {
                 opens.push(Open { id, range: range.clone(), depth });
             }
         }
         tree[open.id].split = Some(Split { first_child, ..split });
-        if opens.len() > before {
-            self.partitioner.divide_columns(part, &ranges);
+        if opens.len() > before && !part.sorted.is_empty() {
+            partitioner.divide_columns(part);
         }
     }
 

@@ -25,6 +25,7 @@ mod radix;
 mod ranking;
 mod rules;
 mod scan;
+mod shards;
 mod skip;
 mod summary;
 mod targets;

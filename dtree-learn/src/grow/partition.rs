@@ -42,6 +42,10 @@ pub(crate) struct Partitioner<'a> {
     /// By row: its branch. Two-way splits use bytes, which stay in the cache for larger tables.
     sides: Vec<u8>,
     branches: Vec<u16>,
+    /// By category: whether the split at hand lists it. All false between splits.
+    listed: Vec<bool>,
+    /// Of the last split's children.
+    ranges: Vec<Range<usize>>,
     spare_rows: Vec<u32>,
     /// One for each thread.
     spare_entries: Vec<Vec<Entry>>,
@@ -65,12 +69,35 @@ impl Item for Entry {
     }
 }
 
+/// Moves the items of side 0 to the front, in order, without a branch, and gives how many they
+/// are. It is no function, as an unoptimised closure would cost more than the move.
+macro_rules! in_two {
+    ($items:ident, $spare:expr, |$item:ident| $side:expr) => {{
+        if $spare.len() < $items.len() {
+            $spare = vec![0; $items.len()];
+        }
+        let (spare, count, mut index, mut right) =
+            (&mut $spare[..$items.len()], $items.len(), 0, 0);
+        while index < count {
+            let $item = $items[index];
+            $items[index - right] = $item;
+            spare[right] = $item;
+            right += $side;
+            index += 1;
+        }
+        $items[count - right..].copy_from_slice(&spare[..right]);
+        count - right
+    }};
+}
+
 impl<'a> Partitioner<'a> {
     pub(crate) fn new(table: &'a Table, threads: usize) -> Self {
         Self {
             table,
             sides: Vec::new(),
             branches: Vec::new(),
+            listed: Vec::new(),
+            ranges: Vec::new(),
             spare_rows: Vec::new(),
             spare_entries: vec![Vec::new(); threads],
         }
@@ -82,16 +109,15 @@ impl<'a> Partitioner<'a> {
         part: &mut Part,
         range: Range<usize>,
         split: &Split,
-    ) -> Vec<Range<usize>> {
+    ) -> &[Range<usize>] {
         let table = self.table;
         let (column, rows) = (&table.rows.columns[split.feature], &mut part.rows[range.clone()]);
+        self.ranges.clear();
         if split.branches() == 2 {
-            if self.sides.is_empty() {
-                self.sides = vec![0; table.rows.len()];
-            }
-            mark_sides(column, split, rows, &mut self.sides);
-            let middle = range.start + in_two(rows, &self.sides, &mut self.spare_rows);
-            return vec![range.start..middle, middle..range.end];
+            let middle = range.start + self.in_two(column, split, rows, !part.sorted.is_empty());
+            self.ranges.push(range.start..middle);
+            self.ranges.push(middle..range.end);
+            return &self.ranges;
         }
         self.branches.resize(table.rows.len(), 0);
         let mut sizes = vec![0; split.branches()];
@@ -105,9 +131,54 @@ impl<'a> Partitioner<'a> {
             end += size;
             end - size..end
         };
-        let ranges: Vec<_> = sizes.into_iter().map(next_range).collect();
-        in_many(rows, &self.branches, &ranges, &mut self.spare_rows);
-        ranges
+        self.ranges.extend(sizes.into_iter().map(next_range));
+        in_many(rows, &self.branches, &self.ranges, &mut self.spare_rows);
+        &self.ranges
+    }
+
+    /// Moves the first branch's rows to the front, and returns how many they are. If it `notes`,
+    /// each row's side is kept for the sorted columns.
+    fn in_two(&mut self, column: &Column, split: &Split, rows: &mut [u32], notes: bool) -> usize {
+        if notes && self.sides.is_empty() {
+            self.sides = vec![0; self.table.rows.len()];
+        }
+        let (missing, sides, has_gaps) =
+            (&*column.missing, &mut *self.sides, !column.missing.is_empty());
+        macro_rules! divide {
+            (|$row:ident| $is_second:expr) => {
+                in_two!(rows, self.spare_rows, |item| {
+                    let $row = item as usize;
+                    let mut side = $is_second as usize;
+                    if has_gaps {
+                        side ^= (side ^ split.missing) & missing[$row] as usize;
+                    }
+                    if notes {
+                        sides[$row] = side as u8;
+                    }
+                    side
+                })
+            };
+        }
+        match (&split.test, &column.keys, self.table.schema.features[split.feature].ty.categories())
+        {
+            (&Test::AtMost(threshold), Keys::Narrow(keys), _) => {
+                let keys = keys.as_slice();
+                divide!(|row| (keys[row] as u64 > threshold))
+            }
+            (&Test::AtMost(threshold), Keys::Wide(keys), _) => {
+                let keys = keys.as_slice();
+                divide!(|row| (keys[row] > threshold))
+            }
+            (Test::Among(set), Keys::Narrow(keys), Some(count)) => {
+                self.listed.resize(self.listed.len().max(count), false);
+                let (keys, listed) = (keys.as_slice(), &mut *self.listed);
+                set.iter().for_each(|&key| listed[key as usize] = true);
+                let count = divide!(|row| !listed[keys[row] as usize]);
+                set.iter().for_each(|&key| listed[key as usize] = false);
+                count
+            }
+            _ => divide!(|row| (split.branch(column.get(row)) == Some(1))),
+        }
     }
 
     /// Hands over each leaf below `root` with those of the rows that reach it. A node at a time is
@@ -124,8 +195,11 @@ impl<'a> Partitioner<'a> {
         while let Some((id, range)) = pending.pop() {
             match &tree[id].split {
                 _ if range.is_empty() => {}
-                Some(split) => pending
-                    .extend(tree[id].children().zip(self.divide_rows(&mut part, range, split))),
+                Some(split) => pending.extend(
+                    tree[id]
+                        .children()
+                        .zip(self.divide_rows(&mut part, range, split).iter().cloned()),
+                ),
                 None => each(id, &part.rows[range]),
             }
         }
@@ -133,11 +207,12 @@ impl<'a> Partitioner<'a> {
 
     /// Reorders the sorted columns as the last [`Self::divide_rows`] did the rows. Only children
     /// that will be searched need it.
-    pub(crate) fn divide_columns(&mut self, part: &mut Part, ranges: &[Range<usize>]) {
-        let Self { sides, branches, spare_entries, .. } = self;
+    pub(crate) fn divide_columns(&mut self, part: &mut Part) {
+        let Self { sides, branches, ranges, spare_entries, .. } = self;
+        let sides = sides.as_slice();
         let range = ranges[0].start..ranges[ranges.len() - 1].end;
         let divide = |spare: &mut Vec<Entry>, entries: &mut [Entry]| match ranges.len() {
-            2 => drop(in_two(entries, sides, spare)),
+            2 => _ = in_two!(entries, *spare, |entry| sides[(entry & ROW_MASK) as usize] as usize),
             _ => in_many(entries, branches, ranges, spare),
         };
         let is_large = range.len() * part.sorted.len() >= LARGE_NODE_CELLS;
@@ -148,53 +223,6 @@ impl<'a> Partitioner<'a> {
             columns.for_each(|entries| divide(&mut spare_entries[0], entries));
         }
     }
-}
-
-fn mark_sides(column: &Column, split: &Split, rows: &[u32], sides: &mut [u8]) {
-    let mut index = 0;
-    if let (Test::AtMost(threshold), Keys::Narrow(keys), []) =
-        (&split.test, &column.keys, &*column.missing)
-    {
-        let (keys, threshold) = (keys.as_slice(), *threshold as u32);
-        while index < rows.len() {
-            sides[rows[index] as usize] = (keys[rows[index] as usize] > threshold) as u8;
-            index += 1;
-        }
-        return;
-    }
-    // Searching a set for each row would cost more than a list of the first categories' sides.
-    const LISTED: u64 = 128;
-    let listed = match &split.test {
-        Test::Among(set) => {
-            Some(set.iter().filter(|&&key| key < LISTED).fold(0u128, |bits, key| bits | 1 << key))
-        }
-        _ => None,
-    };
-    while index < rows.len() {
-        sides[rows[index] as usize] = match (column.get(rows[index] as usize), listed) {
-            (Some(key @ ..LISTED), Some(bits)) => (bits >> key) as u8 & 1 ^ 1,
-            (key, _) => matches!(split.branch(key), Some(1)) as u8,
-        };
-        index += 1;
-    }
-}
-
-/// Moves the items of side 0 to the front, in order, without a branch. Returns how many they are.
-#[inline]
-fn in_two<T: Item>(items: &mut [T], sides: &[u8], spare: &mut Vec<T>) -> usize {
-    if spare.len() < items.len() {
-        *spare = vec![T::default(); items.len()];
-    }
-    let (spare, mut index, mut right) = (spare.as_mut_slice(), 0, 0);
-    while index < items.len() {
-        let item = items[index];
-        items[index - right] = item;
-        spare[right] = item;
-        right += sides[item.row()] as usize;
-        index += 1;
-    }
-    items[index - right..].copy_from_slice(&spare[..right]);
-    index - right
 }
 
 fn in_many<T: Item>(

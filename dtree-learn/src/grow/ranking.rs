@@ -15,6 +15,8 @@ pub(crate) struct Choice {
     pub gain: f64,
     /// What C4.5 has taken from that gain.
     pub penalty: f64,
+    /// The weight of the first branch, in the scans' units.
+    pub(super) left: i64,
 }
 
 /// The proposals at one node, by feature.
@@ -128,6 +130,7 @@ impl Ranking<'_> {
             split: Split { feature, test, missing, first_child: NodeId::ROOT },
             gain: self.gain(proposal),
             penalty: self.penalty(proposal),
+            left: proposal.left,
         })
     }
 }

@@ -208,7 +208,7 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     /// Moves a bin to the `left` side, or with a `sign` of -1 back. Returns the score of that
-    /// split and the weight of its left side.
+    /// split, as a fraction, and the weight of its left side.
     #[inline(always)]
     pub(super) fn shift(
         &self,
@@ -216,7 +216,7 @@ impl<M: Measure> Scan<'_, M> {
         cells: &[i64],
         bin: usize,
         sign: i64,
-    ) -> (f64, i64) {
+    ) -> ((f64, f64), i64) {
         let (totals, width) = (&*self.node.totals, left.len());
         let (mut weight, mut left_sum, mut right_sum) = (0, 0, 0);
         if M::RESIDUALS {
@@ -234,8 +234,6 @@ impl<M: Measure> Scan<'_, M> {
                 channel += 1;
             }
         }
-        let (above, below) =
-            self.measure.fraction(left_sum, weight, right_sum, self.node.weight - weight);
-        (above / below, weight)
+        (self.measure.fraction(left_sum, weight, right_sum, self.node.weight - weight), weight)
     }
 }

@@ -1,9 +1,11 @@
 //! Counts a node's rows. The result does not depend on their order.
 
+use std::ops::Range;
+
 use super::impurity::impurity;
 use dtree_data::Table;
 use dtree_data::Targets;
-use dtree_model::tree::{Node, Outcome, Stats};
+use dtree_model::tree::{Node, NodeId, Outcome, Stats, Tree};
 use dtree_options::Criterion;
 
 #[derive(Default)]
@@ -24,6 +26,33 @@ impl Summarizer {
             Targets::Values(values) => average(values, weights, rows),
         }
     }
+
+    /// Adds a leaf for each of a parent's ranges of the rows. The largest gets its classes by subtraction.
+    pub(super) fn add_children(
+        &mut self,
+        table: &Table,
+        criterion: Criterion,
+        tree: &mut Tree<Stats>,
+        parent: NodeId,
+        rows: &[u32],
+        ranges: &[Range<usize>],
+    ) {
+        let (first, has_classes) = (tree.nodes.len(), !tree[parent].value.classes().is_empty());
+        let largest =
+            (0..ranges.len()).max_by_key(|&branch| ranges[branch].len()).filter(|_| has_classes);
+        for (branch, range) in ranges.iter().enumerate() {
+            let stats = if largest == Some(branch) {
+                Stats::default()
+            } else {
+                self.stats(table, criterion, &rows[range.clone()])
+            };
+            tree.nodes.push(Node::leaf(stats));
+        }
+        if let Some(branch) = largest {
+            tree.nodes[first + branch].value =
+                remainder(&tree[parent].value, &tree.nodes[first..], criterion);
+        }
+    }
 }
 
 fn of_classes(counts: Vec<(u32, f64)>, criterion: Criterion) -> Stats {
@@ -34,7 +63,7 @@ fn of_classes(counts: Vec<(u32, f64)>, criterion: Criterion) -> Stats {
 }
 
 /// The child that holds the parent's classes less its siblings'. Sums of weights are exact.
-pub(super) fn remainder(parent: &Stats, siblings: &[Node<Stats>], criterion: Criterion) -> Stats {
+fn remainder(parent: &Stats, siblings: &[Node<Stats>], criterion: Criterion) -> Stats {
     let mut counts = parent.classes().to_vec();
     for sibling in siblings {
         let (all, mut at) = (counts.as_mut_slice(), 0);

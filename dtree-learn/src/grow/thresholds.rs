@@ -202,31 +202,55 @@ impl<M: Measure> Scan<'_, M> {
     ) -> Option<Proposal> {
         let has_missing = filled[filled.len() - 1] == member.missing_bin();
         let present = filled.len() - has_missing as usize;
-        let mut choices = 0;
-        let pass = |missing_left: bool, bar: f64| {
-            left.fill(0);
-            if missing_left {
-                self.shift(left, cells, member.missing_bin(), 1);
+        // Two channels stay in registers.
+        let pass = |missing_left: bool, bar: f64| match M::RESIDUALS || left.len() == 2 {
+            true => self.pass_bins(member, cells, filled, &mut [0; 2], missing_left, bar),
+            false => {
+                left.fill(0);
+                self.pass_bins(member, cells, filled, left, missing_left, bar)
             }
-            let (mut best, mut position) = (Best::above(bar), 1);
-            while position < filled.len() - missing_left as usize {
-                let (score, weight) = self.shift(left, cells, filled[position - 1], 1);
-                let admitted = self.admits(weight);
-                choices += (admitted && !missing_left && position < present) as usize;
-                if score > best.bar
-                    && admitted
-                    && (position == present
-                        || self.is_in_order(member.feature, weight, |channel, _| left[channel]))
-                {
-                    best = Best { bar: score + self.node.tolerance, score, position, left: weight };
-                }
-                position += 1;
-            }
-            best
         };
-        let proposal = self.best_threshold(present, has_missing, floor, pass, |at| {
+        let mut proposal = self.best_threshold(present, has_missing, floor, pass, |at| {
             member.gap(filled[at - 1], filled[at])
         })?;
-        Some(Proposal { choices, ..proposal })
+        if self.rules.quinlan {
+            left.fill(0);
+            let cuts = filled[..present - 1].iter();
+            proposal.choices =
+                cuts.filter(|&&bin| self.admits(self.shift(left, cells, bin, 1).1)).count();
+        }
+        Some(proposal)
+    }
+
+    /// Tries the cut after each filled bin but the last.
+    #[inline(always)]
+    fn pass_bins(
+        &self,
+        member: &Member,
+        cells: &[i64],
+        mut filled: &[usize],
+        left: &mut [i64],
+        missing_left: bool,
+        bar: f64,
+    ) -> Best {
+        if missing_left {
+            self.shift(left, cells, member.missing_bin(), 1);
+            filled = &filled[..filled.len() - 1];
+        }
+        let (mut best, mut position) = (Best::above(bar), 1);
+        while position < filled.len() {
+            let ((above, below), weight) = self.shift(left, cells, filled[position - 1], 1);
+            if above > best.bar * below
+                && self.admits(weight)
+                && (self.is_in_order(member.feature, weight, |channel, _| {
+                    if left.len() == 2 { [left[0], left[1]][channel] } else { left[channel] }
+                }) || filled[position] == member.missing_bin())
+            {
+                let score = above / below;
+                best = Best { bar: score + self.node.tolerance, score, position, left: weight };
+            }
+            position += 1;
+        }
+        best
     }
 }

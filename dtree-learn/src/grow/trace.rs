@@ -105,8 +105,8 @@ pub(crate) fn trace(
         });
         traces.push(NodeTrace { node: id, features, stop });
         if let Some(split) = &tree[id].split {
-            let ranges = grower.partitioner.divide_rows(&mut part, range, split);
-            grower.partitioner.divide_columns(&mut part, &ranges);
+            let ranges = grower.partitioner.divide_rows(&mut part, range, split).to_vec();
+            grower.partitioner.divide_columns(&mut part);
             pending.extend(tree[id].children().rev().zip(ranges.into_iter().rev()));
         }
     }
@@ -144,7 +144,7 @@ fn figures(
     chosen: bool,
 ) -> FeatureTrace {
     let all = 0..rows.len();
-    let ranges = grower.partitioner.divide_rows(&mut Part::of(rows), all, split);
+    let ranges = grower.partitioner.divide_rows(&mut Part::of(rows), all, split).to_vec();
     let filled = ranges.into_iter().filter(|range| !range.is_empty());
     let children: Vec<_> = filled.map(|range| grower.summarize(&rows[range])).collect();
     let after = children.iter().map(Stats::risk).sum::<f64>() / node.weight;

@@ -48,7 +48,7 @@ impl<'a> Recounter<'a> {
         let Some(split) = &tree[id].split else { return Vec::new() };
         tree[id]
             .children()
-            .zip(self.partitioner.divide_rows(&mut Part::of(rows), range, split))
+            .zip(self.partitioner.divide_rows(&mut Part::of(rows), range, split).iter().cloned())
             .collect()
     }
 

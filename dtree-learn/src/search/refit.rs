@@ -69,9 +69,9 @@ impl Searcher<'_> {
                 self.best_split(&mut tree, &mut losses, &part, range.clone(), &old)
             });
             if let Some(split) = &split {
-                let ranges = self.grower.partitioner.divide_rows(&mut part, range, split);
+                let ranges = self.grower.partitioner.divide_rows(&mut part, range, split).to_vec();
                 if (0..2).any(|branch| tree[split.child(branch)].split.is_some()) {
-                    self.grower.partitioner.divide_columns(&mut part, &ranges);
+                    self.grower.partitioner.divide_columns(&mut part);
                 }
                 pending.extend((0..2).map(|branch| split.child(branch)).zip(ranges));
             }

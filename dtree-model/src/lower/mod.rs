@@ -3,7 +3,7 @@
 //!
 //! A tree first becomes a decision `graph`. That becomes nested `branches` or a `packed` table,
 //! and for batches a `kernel` with a `schedule`. `paths` holds what is known of each branch.
-//! An `ensemble` becomes flat arrays.
+//! An `ensemble` becomes flat arrays, and small trees a `sweep` too.
 
 mod branches;
 mod ensemble;
@@ -12,6 +12,7 @@ mod kernel;
 mod packed;
 mod paths;
 mod schedule;
+mod sweep;
 
 pub use branches::{Comparison, Expression};
 pub use ensemble::Flat;
@@ -36,6 +37,8 @@ const MOST_LEAVES: usize = 500_000;
 /// A larger tree finds a row's branch by table, so that rustc does not get all its tests twice.
 const LEAVES_TO_REPEAT: usize = 256;
 
+/// The most stack that an ensemble's generated `predict_batch` takes for a block of rows.
+pub const MOST_BLOCK_BYTES: usize = 384 << 10;
 /// Each build of the crate takes some 20 MB of memory for each megabyte of an ensemble's arrays.
 const MOST_ENSEMBLE_BYTES: usize = 64 << 20;
 
@@ -80,7 +83,7 @@ impl Lowered {
                 "`layout` must be \"table\" for an ensemble, whose trees are walked side by side; remove it",
             ));
         }
-        let flat = Flat::of(&estimator.trees, ensemble, schema);
+        let flat = Flat::of(&estimator.trees, ensemble, schema, asked.is_some());
         let size = flat
             .as_ref()
             .map_or(String::new(), |flat| format!(" and takes {} MiB", flat.bytes() >> 20));
@@ -117,9 +120,8 @@ pub(crate) fn answer_graph(estimator: &Estimator, schema: &Schema) -> (Graph, Ve
 /// The bytes of constant data that `predict` reads as a table.
 pub fn bytes(estimator: &Estimator, schema: &Schema) -> usize {
     match &estimator.ensemble {
-        Some(ensemble) => {
-            Flat::of(&estimator.trees, ensemble, schema).map_or(usize::MAX, |flat| flat.bytes())
-        }
+        Some(ensemble) => Flat::of(&estimator.trees, ensemble, schema, true)
+            .map_or(usize::MAX, |flat| flat.bytes()),
         None => {
             let (graph, answers) = answer_graph(estimator, schema);
             table_bytes(&graph, &answers, schema)

@@ -4,8 +4,11 @@ use std::sync::OnceLock;
 
 use dtree_runtime::batch::{self, BLOCK, Job, Kernel, LANES, Word};
 
+use dtree_runtime::ensemble::{Cells, Head, LEAST_BLOCK, Room, Scorer};
+use dtree_runtime::simd::HAS_VECTORS;
+
 use super::{Column, Keys, Model, Rows};
-use crate::estimator::Ensemble;
+
 use crate::lower::{BatchPlan, Encoding, Flat, MOST_KEY_BYTES, answer_graph};
 use crate::schema::{Datum, FieldType, Key};
 use crate::tree::Prediction;
@@ -60,7 +63,7 @@ impl Model {
     fn plan(&self) -> Option<&Plan> {
         let make = || {
             if let Some(ensemble) = &self.estimator.ensemble {
-                return Flat::of(self.trees(), ensemble, &self.schema).map(Plan::Ensemble);
+                return Flat::of(self.trees(), ensemble, &self.schema, false).map(Plan::Ensemble);
             }
             // Here any value can be missing, whatever the type of its field.
             let mut schema = self.schema.clone();
@@ -83,15 +86,8 @@ impl Model {
             };
         }
         if let Some(head) = self.estimator.head() {
-            let mut shares = vec![0.0; schema.classes.len()];
-            self.each_raw(rows, |raw| {
-                let amount = || Prediction::Amount(head.amount(raw[0])).answer(schema, None);
-                keys.push(if shares.is_empty() {
-                    amount()
-                } else {
-                    schema.classes[head.class(raw, &mut shares)]
-                });
-            });
+            let mut shares = Vec::new();
+            self.each_raw(rows, |raw| keys.push(self.key_of_raw(&head, raw, &mut shares)));
         }
         let answer = |row| {
             self.tree()[self.route(rows, row)].value.answer(schema, self.estimator.threshold())
@@ -100,13 +96,25 @@ impl Model {
         Answers { ty: &schema.target.ty, keys }
     }
 
+    /// The key of an ensemble's answer. `shares` is scratch space.
+    #[inline]
+    pub(super) fn key_of_raw(&self, head: &Head, raw: &[f64], shares: &mut Vec<f32>) -> Key {
+        let classes = &self.schema.classes;
+        if classes.is_empty() {
+            return Prediction::Amount(head.amount(raw[0])).answer(&self.schema, None);
+        }
+        shares.resize(if head.threshold.is_some() { classes.len() } else { 0 }, 0.0);
+        classes[head.class(raw, shares)]
+    }
+
     /// The probability of each of the schema's classes for such rows, one row after another.
     pub fn predict_proba_batch(&self, rows: &Rows) -> Vec<f32> {
         let (classes, mut shares) = (self.schema.classes.len(), Vec::new());
         match self.estimator.head() {
             Some(head) => self.each_raw(rows, |raw| {
-                shares
-                    .extend(Ensemble::prediction(&head, raw, classes).shares().map(|share| share.1))
+                let first = shares.len();
+                shares.resize(first + classes, 0.0);
+                head.probabilities(raw, &mut shares[first..]);
             }),
             None => (0..rows.len())
                 .for_each(|row| shares.extend(self.shares(&self.tree()[self.route(rows, row)]))),
@@ -114,28 +122,85 @@ impl Model {
         shares
     }
 
+    /// Runs a job with an ensemble's scorer, if it has one.
+    fn with_scorer<R>(&self, job: impl FnOnce(Scorer, &Flat) -> R) -> Option<R> {
+        let (Plan::Ensemble(flat), head) = (self.plan()?, &self.estimator.head()?) else {
+            return None;
+        };
+        let sweep = flat.sweep().filter(|_| HAS_VECTORS);
+        Some(job(Scorer { head, trees: &flat.trees(), sweep: sweep.as_ref() }, flat))
+    }
+
+    /// The raw scores of the row whose features have these keys.
+    pub(super) fn raw(&self, key: impl Fn(usize) -> Option<Key>) -> Vec<f64> {
+        let scored = self.is_ensemble().then(|| {
+            self.with_scorer(|scorer, flat| {
+                let (mut ranks, mut scores) =
+                    (vec![[0; 2]; flat.used.len()], vec![0.0; scorer.head.base.len()]);
+                scorer.row(
+                    &Vec::from_iter(flat.used.iter().map(|&feature| key(feature))),
+                    &mut ranks,
+                    &mut scores,
+                );
+                scores
+            })
+        });
+        scored.flatten().unwrap_or_else(|| self.estimator.raw(self.schema.classes.len(), key))
+    }
+
     /// Hands over the raw scores of each of some rows.
     #[doc(hidden)]
     pub fn each_raw(&self, rows: &Rows, mut take: impl FnMut(&[f64])) {
-        use dtree_runtime::ensemble::BLOCK;
-        let (Some(Plan::Ensemble(flat)), Some(head)) = (self.plan(), self.estimator.head()) else {
-            return (0..rows.len()).for_each(|row| {
-                take(
-                    &self
-                        .estimator
-                        .raw(self.schema.classes.len(), |feature| rows.key(row, feature)),
-                )
-            });
-        };
-        let (trees, used, width) = (flat.trees(), flat.used.len(), head.base.len());
-        let (mut ranks, mut scores) = (vec![[0; 2]; BLOCK * used], vec![0.0; BLOCK * width]);
-        for first in (0..rows.len()).step_by(BLOCK) {
-            for (row, ranks) in (first..rows.len()).zip(ranks.chunks_mut(used.max(1))) {
-                trees.rank(flat.used.iter().map(|&feature| rows.key(row, feature)), ranks);
+        let done = self.with_scorer(|scorer, flat| in_blocks(scorer, flat, rows, &mut take));
+        (done.unwrap_or(0)..rows.len())
+            .for_each(|row| take(&self.raw(|feature| rows.key(row, feature))));
+    }
+}
+
+/// Returns how many rows it has scored.
+fn in_blocks(scorer: Scorer, flat: &Flat, rows: &Rows, mut take: impl FnMut(&[f64])) -> usize {
+    use dtree_runtime::ensemble::BLOCK;
+    let (mut scores, mut done) = (scorer.head.base.to_vec(), 0);
+    let (blocks, columns) = flat.room(scores.len(), usize::MAX);
+    let blocks = blocks.min(rows.len().div_ceil(BLOCK));
+    if !HAS_VECTORS || blocks == 0 || rows.len() < LEAST_BLOCK {
+        return 0;
+    }
+    let room = &mut Room {
+        cells: &mut vec![Cells::ZERO; flat.used.len()],
+        columns: &mut vec![[0; BLOCK]; blocks * columns],
+        sums: &mut vec![[0.0; BLOCK]; blocks * scores.len()],
+    };
+    while rows.len() - done >= LEAST_BLOCK {
+        let mut load = |first: usize, cells: &mut [Cells]| {
+            for (cells, &feature) in cells.iter_mut().zip(&flat.used) {
+                let (Column { keys, missing }, first) = (&rows.columns[feature], done + first);
+                match keys {
+                    Keys::Narrow(keys) => fill(&mut cells.keys, &keys[first..], u64::from),
+                    Keys::Wide(keys) => fill(&mut cells.keys, &keys[first..], |key| key),
+                }
+                fill(&mut cells.missing, missing.get(first..).unwrap_or_default(), |missing| {
+                    missing
+                });
             }
-            trees.score_block(&head, ranks.as_flattened(), &mut scores);
-            scores.chunks(width).take(rows.len() - first).for_each(&mut take);
+        };
+        let count = scorer.blocks(rows.len() - done, &mut load, room);
+        for row in 0..count {
+            scorer.raw(room, row, &mut scores);
+            take(&scores);
         }
+        done += count;
+    }
+    done
+}
+
+/// Converts as many values as there are, or as there is room for.
+#[inline(always)]
+fn fill<T, K: Copy, const N: usize>(room: &mut [T; N], values: &[K], convert: impl Fn(K) -> T) {
+    // A full room has a known length, so its loop becomes a few vector instructions.
+    match values.first_chunk::<N>() {
+        Some(values) => room.iter_mut().zip(values).for_each(|(to, &value)| *to = convert(value)),
+        None => room.iter_mut().zip(values).for_each(|(to, &value)| *to = convert(value)),
     }
 }
 
@@ -183,13 +248,6 @@ impl<'a, W: Word, const SLOTS: usize> Job<'a, W, SLOTS> for ColumnJob<'a> {
 /// Fills `words` from the column's rows, starting at `first`.
 #[inline(always)]
 fn encode<W: Word>(column: &Column, first: usize, encoding: Encoding, words: &mut [W; BLOCK]) {
-    fn fill<W, K: Copy>(words: &mut [W; BLOCK], keys: &[K], word: impl Fn(K) -> W) {
-        // A whole block has a known length, so its loop becomes a few vector instructions.
-        match keys.first_chunk::<BLOCK>() {
-            Some(keys) => words.iter_mut().zip(keys).for_each(|(to, &key)| *to = word(key)),
-            None => words.iter_mut().zip(keys).for_each(|(to, &key)| *to = word(key)),
-        }
-    }
     let (bits, all) = (8 * size_of::<W>() as u32, W::truncate(Key::MAX));
     let bit =
         |key: u32, word: u32| if key / bits == word { W::bit(key % bits) } else { W::default() };

@@ -15,7 +15,7 @@ use crate::Result;
 use crate::estimator::Estimator;
 use crate::lower::{self, Layout, Lowered};
 use crate::schema::{Datum, Schema};
-use crate::tree::{Node, NodeId, Prediction, Stats, Tree};
+use crate::tree::{Node, NodeId, Stats, Tree};
 
 /// A tree or an ensemble, with the names and types of what it takes and gives. It holds no
 /// training rows.
@@ -101,11 +101,7 @@ impl Model {
 
     /// What a node of a single tree predicts.
     pub fn answer(&self, node: &Node) -> Datum<'_> {
-        self.answer_of(&node.value)
-    }
-
-    fn answer_of(&self, prediction: &Prediction) -> Datum<'_> {
-        self.schema.target.ty.datum(prediction.answer(&self.schema, self.estimator.threshold()))
+        self.schema.target.ty.datum(node.value.answer(&self.schema, self.estimator.threshold()))
     }
 
     /// Such a node's probability for each of the schema's classes.

@@ -1,6 +1,7 @@
 //! Answers for one row.
 
 use super::Model;
+use crate::estimator::Ensemble;
 use crate::schema::{Datum, Field, FieldType, Key};
 use crate::text::{normalized, quoted, suggestion};
 use crate::tree::{Condition, NodeId, Prediction, Split};
@@ -113,14 +114,22 @@ impl Model {
 
 impl<'a> Row<'a> {
     fn prediction(&self) -> Prediction {
-        self.model.estimator.predict(self.model.schema.classes.len(), |feature| self.keys[feature])
+        let (estimator, classes) = (&self.model.estimator, self.model.schema.classes.len());
+        match estimator.head() {
+            Some(head) => Ensemble::prediction(&head, &self.predict_raw(), classes),
+            None => estimator.predict(classes, |feature| self.keys[feature]),
+        }
     }
 
     /// The model's answer.
     pub fn predict(&self) -> Datum<'a> {
-        match self.model.is_ensemble() {
-            true => self.model.answer_of(&self.prediction()),
-            false => self
+        match self.model.estimator.head() {
+            Some(head) => self.model.schema.target.ty.datum(self.model.key_of_raw(
+                &head,
+                &self.predict_raw(),
+                &mut Vec::new(),
+            )),
+            None => self
                 .model
                 .answer(&self.model.tree()[self.model.tree().route(|feature| self.keys[feature])]),
         }
@@ -134,7 +143,7 @@ impl<'a> Row<'a> {
     /// The scores before the link: one for an amount or for two classes, and else one a class.
     /// A single tree's are its amount or its probabilities.
     pub fn predict_raw(&self) -> Vec<f64> {
-        self.model.estimator.raw(self.model.schema.classes.len(), |feature| self.keys[feature])
+        self.model.raw(|feature| self.keys[feature])
     }
 
     /// Each feature's part of the raw score. Among several, it is that of the class answered.

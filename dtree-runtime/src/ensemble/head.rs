@@ -49,11 +49,16 @@ impl Head<'_> {
         if self.is_narrow { value as f32 as f64 } else { value }
     }
 
+    /// What each score's sum starts at.
+    #[inline]
+    pub(super) fn starts(&self) -> impl Iterator<Item = f64> {
+        self.base.iter().map(|&base| if self.divisor_and_factor.is_some() { 0.0 } else { base })
+    }
+
     /// Readies one row's scores for [`Self::add`].
     #[inline]
     pub fn start(&self, scores: &mut [f64]) {
-        let start = |base: f64| if self.divisor_and_factor.is_some() { 0.0 } else { base };
-        scores.iter_mut().zip(self.base).for_each(|(score, &base)| *score = start(base));
+        scores.iter_mut().zip(self.starts()).for_each(|(score, start)| *score = start);
     }
 
     /// Adds a leaf's value to a score. Trees come in their order.
