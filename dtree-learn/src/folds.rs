@@ -4,18 +4,23 @@ use dtree_data::{Groups, Targets};
 use dtree_model::Result;
 
 use crate::grow::{Prepared, Sample};
+use crate::radix;
 use crate::random::{Random, mix};
 use crate::threads::Threads;
 
 /// A smaller sample is split into folds several times over, since one split's luck would sway a choice.
 const ROWS_FOR_ONE_SPLIT: usize = 3_000;
 const MOST_REPEATS: usize = 5;
+/// So many held-out rows settle a choice, and further folds would only cost time.
+const ROWS_TO_CHOOSE_BY: usize = 20_000;
 
 /// How to make folds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Folding {
     pub count: usize,
     pub seed: u64,
+    /// Whether the options ask for that count, so that every fold is used.
+    pub is_given: bool,
 }
 
 #[derive(Clone, Default)]
@@ -67,12 +72,24 @@ impl Folding {
         folds.into_iter().map(|held_out| Fold { held_out, unused: Vec::new() }).collect()
     }
 
-    /// The same, repeated for a small sample.
+    /// The same, or for a large sample only the first few. Groups and stretches of time differ
+    /// more than rows do, so each of their folds counts.
+    pub(crate) fn sufficient(self, data: &Prepared, sample: &Sample) -> Vec<Fold> {
+        let mut folds = self.split(data, sample);
+        if !self.is_given && data.table.times.is_none() && data.table.groups.is_none() {
+            folds.truncate(enough(&folds, ROWS_TO_CHOOSE_BY));
+        }
+        folds
+    }
+
+    /// The folds to make a choice by: those, repeated for a small sample.
     pub(crate) fn repeated(self, data: &Prepared, sample: &Sample) -> Vec<Fold> {
         let most = if data.table.times.is_some() { 1 } else { MOST_REPEATS };
         let repeats = (ROWS_FOR_ONE_SPLIT / sample.rows.len()).clamp(1, most) as u64;
         (0..repeats)
-            .flat_map(|round| Self { seed: self.seed ^ round << 32, ..self }.split(data, sample))
+            .flat_map(|round| {
+                Self { seed: self.seed ^ round << 32, ..self }.sufficient(data, sample)
+            })
             .collect()
     }
 
@@ -83,8 +100,16 @@ impl Folding {
             let chance = mix(hashes[row as usize] ^ mix(self.seed));
             (target_key(&table.targets, row), chance, table.weight(row).to_bits(), row)
         };
-        let mut order: Vec<_> = sample.rows.iter().map(place).collect();
-        order.sort_unstable();
+        let places: Vec<_> = sample.rows.iter().map(place).collect();
+        // The radix sort takes 32 bits, so a class shares them with the chance.
+        let lead = |&(target, chance, ..): &(u64, u64, u64, u32)| match table.targets {
+            Targets::Classes { .. } => target << 20 | chance >> 44,
+            Targets::Values(_) => target >> 32,
+        };
+        let mut order: Vec<_> =
+            places.iter().zip(0..).map(|(place, index)| lead(place) << 32 | index).collect();
+        radix::sort(&mut order, &mut Vec::new());
+        radix::settle_ties(&mut order, |index| places[index]);
         let count = self.count.min(order.len());
         let (mut folds, mut random) = (vec![Vec::new(); count], Random(self.seed));
         let shuffles = matches!(table.targets, Targets::Values(_));
@@ -93,7 +118,10 @@ impl Folding {
             for index in (1..turn.len()).filter(|_| shuffles) {
                 turn.swap(index, random.below(index + 1));
             }
-            folds.iter_mut().zip(turn).for_each(|(fold, entry)| fold.push(entry.3));
+            folds
+                .iter_mut()
+                .zip(turn)
+                .for_each(|(fold, entry)| fold.push(places[*entry as u32 as usize].3));
         }
         folds
     }

@@ -8,7 +8,7 @@ use dtree_options::{Algo, Settings, Threshold};
 
 use crate::ensemble::{self, Grown, LearningCurve};
 use crate::fit::{self, Fit, Fitter, Pruning};
-use crate::folds::{self, Folding};
+use crate::folds::{self, Fold, Folding};
 use crate::goal::Goal;
 use crate::grow::{Prepared, Sample};
 use crate::score::Outcomes;
@@ -56,7 +56,11 @@ pub(crate) fn with_learner<R: Send>(
         true => Plan::Ensemble(ensemble::Recipe::new(training, table, goal)),
         false => Plan::Tree(fit::Recipe::all(training, table, goal)),
     };
-    let folding = Folding { count: training.folds.unwrap_or(10), seed: training.seed.unwrap_or(0) };
+    let folding = Folding {
+        count: training.folds.unwrap_or(10),
+        seed: training.seed.unwrap_or(0),
+        is_given: training.folds.is_some(),
+    };
     Threads::run(training.threads, progress, |threads| {
         let (data, sample) = match plan {
             Plan::Tree(_) => Prepared::exact(table, threads.count),
@@ -97,7 +101,7 @@ impl<'a> Learner<'a> {
                 .threshold_reaching(metric, least),
             (_, Some((outcomes, _))) => outcomes.threshold_reaching(metric, least),
             _ => {
-                let each = self.in_folds(&sample, |learner, sample, rows| {
+                let each = self.in_sufficient_folds(&sample, |learner, sample, rows| {
                     Ok(learner.outcomes(&learner.as_planned(sample)?.estimator, rows))
                 });
                 each.map_err(|error| error.blame("threshold"))?
@@ -211,8 +215,25 @@ impl<'a> Learner<'a> {
         sample: &Sample,
         work: impl Fn(Self, Sample, &[u32]) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let (Fitter { data, folding, threads, .. }, table) = (self.fitter, self.table());
-        let folds = folding.split(data, sample);
+        self.in_these_folds(self.fitter.folding.split(self.fitter.data, sample), sample, work)
+    }
+
+    /// The same on as many folds as a choice needs.
+    pub(crate) fn in_sufficient_folds<R: Send>(
+        self,
+        sample: &Sample,
+        work: impl Fn(Self, Sample, &[u32]) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        self.in_these_folds(self.fitter.folding.sufficient(self.fitter.data, sample), sample, work)
+    }
+
+    fn in_these_folds<R: Send>(
+        self,
+        folds: Vec<Fold>,
+        sample: &Sample,
+        work: impl Fn(Self, Sample, &[u32]) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let (Fitter { data, threads, .. }, table) = (self.fitter, self.table());
         if folds.is_empty() {
             let need = match (&table.times, &table.groups) {
                 (Some(_), Some(_)) => {

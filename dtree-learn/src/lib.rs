@@ -21,6 +21,7 @@
 //! keep a model, [`Model::predict_file`] answers for a whole file, and [`evaluate`] scores a recipe.
 
 // Each module uses only those above it.
+mod radix;
 mod random;
 
 mod threads;

@@ -19,7 +19,8 @@ impl Random {
 
     /// Moves one of the items from `place` on to that place.
     pub(crate) fn draw<T>(&mut self, items: &mut [T], place: usize) {
-        items.swap(place, place + self.below(items.len() - place));
+        self.0 = mix(self.0);
+        items.swap(place, place + (((self.0 >> 32) * (items.len() - place) as u64) >> 32) as usize);
     }
 
     /// A number from 0 up to 1.

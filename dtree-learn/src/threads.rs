@@ -1,9 +1,9 @@
 //! The threads of one training. They end with it, as a macro must leave none behind in the compiler.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Barrier, Mutex};
 
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuilder, Yield};
 
 /// How far a long job has come. Another thread may read it while the job runs.
 #[derive(Debug, Default)]
@@ -43,6 +43,48 @@ impl<'a> Threads<'a> {
         });
         // The system may refuse threads, as WebAssembly does.
         pooled.and_then(Result::ok).unwrap_or_else(|| job(Self { count: 1, progress }))
+    }
+
+    /// The threads of each of so many tasks that run at once.
+    pub(crate) fn shared_by(self, tasks: usize) -> Self {
+        Self {
+            count: self.count.div_ceil(tasks.max(1)),
+            progress: self.progress.filter(|_| tasks == 1),
+        }
+    }
+
+    /// Runs a job that shares out many short tasks, with so many of the threads kept awake for
+    /// them. Waking one takes longer than such a task. It must not be within another's task.
+    pub(crate) fn awake<R: Send>(self, count: usize, job: impl FnOnce() -> R + Send) -> R {
+        struct Finish<'a>(&'a AtomicBool);
+        impl Drop for Finish<'_> {
+            fn drop(&mut self) {
+                self.0.store(true, Relaxed);
+            }
+        }
+        if self.count.min(count) < 2 {
+            return job();
+        }
+        // A thread that took a task first could start to wait here in the middle of it.
+        let (job, is_done, all_here) = (
+            Mutex::new(Some(job).into_iter()),
+            AtomicBool::new(false),
+            Barrier::new(rayon_core::current_num_threads()),
+        );
+        let results = rayon_core::broadcast(|thread| {
+            all_here.wait();
+            if thread.index() == 0 {
+                let _finish = Finish(&is_done);
+                return next(&job).map(|job| job());
+            }
+            while thread.index() < count && !is_done.load(Relaxed) {
+                if rayon_core::yield_now() != Some(Yield::Executed) {
+                    std::thread::yield_now();
+                }
+            }
+            None
+        });
+        results.into_iter().flatten().next().expect("the first thread runs the job")
     }
 
     pub(crate) fn plan(self, steps: usize) {

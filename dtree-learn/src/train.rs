@@ -66,17 +66,18 @@ fn run(
     progress: Option<&Progress>,
     wants_curve: bool,
 ) -> Result<Training> {
-    let (settings, training) = (options.check()?, options.check()?.training);
+    let settings = options.check()?;
+    let training = &settings.training;
     training.check_chance(Some(table.schema.task()))?;
-    let (validation, start) = (evaluate::validation(table, &training)?, Instant::now());
+    let (validation, start) = (evaluate::validation(table, training)?, Instant::now());
     with_learner(table, validation.as_ref(), &settings, progress, |learner, sample| {
         let learner = Learner { fitter: Fitter { wants_curve, ..learner.fitter }, ..learner };
         let to_cross_validate =
             (training.has_gates() && validation.is_none()).then(|| sample.clone());
         let learned = learner.learn(sample)?;
         let seconds = start.elapsed().as_secs_f64();
-        let evaluation = held_out_score(learner, &learned, table, to_cross_validate, &training)?;
-        evaluation.iter().try_for_each(|found| found.pass(&training))?;
+        let evaluation = held_out_score(learner, &learned, table, to_cross_validate, training)?;
+        evaluation.iter().try_for_each(|found| found.pass(training))?;
         Ok(Training { seconds, ..finish(learner, learned, evaluation, table, &settings) })
     })
 }
@@ -302,7 +303,12 @@ impl Training {
             None,
             |Learner { fitter, .. }, sample| {
                 let folds = fitter.folding.repeated(fitter.data, &sample);
-                Ok(fitter.sequence(sample, &fit.recipe, &folds, &[])?.steps)
+                let tried = fitter.tried_in_folds(&sample, &fit.recipe, &folds)?;
+                Ok(fitter.steps(
+                    &grow(fitter.data, sample, &fit.recipe.rules, fitter.threads),
+                    &tried,
+                    &fit.recipe,
+                ))
             },
         )?;
         let in_sequence =

@@ -91,3 +91,15 @@ pub(crate) fn level() -> fearless_simd::Level {
 pub(crate) fn level() -> fearless_simd::Level {
     fearless_simd::Level::baseline()
 }
+
+/// Asks for a value to be brought into the cache, without waiting for it.
+#[inline(always)]
+pub fn prefetch<T>(_value: &T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    #[allow(unsafe_code, reason = "stable Rust has no other way to prefetch")]
+    // SAFETY: the target has SSE, and the instruction reads nothing that a program could see.
+    unsafe {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>((&raw const *_value).cast());
+    }
+}

@@ -1,7 +1,7 @@
 //! Gradient boosting with second-order steps, and the choice of when to stop.
 //!
-//! Some folds are boosted side by side until their held-out rows gain no more. The model is then
-//! boosted on every row for that many rounds. A large table needs only one fold, and loses so
+//! Some folds are boosted side by side until their held-out rows gain no more. The model, on every
+//! row, follows them up to their best round. A large table needs only one fold, and loses so
 //! little by it that the fold's own model is kept.
 
 use dtree_model::estimator::Estimator;
@@ -41,6 +41,9 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
     let booster =
         |fitter, rows, held_out| Booster::new(fitter, recipe, sampler.as_ref(), rows, held_out);
     let mut trials = Vec::new();
+    let keeps_trial =
+        fitter.validation.is_some() || sample.rows.len() >= ROWS_TO_SPARE && table.times.is_none();
+
     if let Some(validation) = fitter.validation.filter(|_| recipe.stops_early) {
         trials.push(booster(
             fitter,
@@ -53,7 +56,7 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
         let mut folds = folds::Folding { count: fitter.folding.count.min(most), ..fitter.folding }
             .split(data, sample);
         folds.truncate(folds::enough(&folds, ROWS_TO_STOP_BY).min(MOST_FOLDS));
-        let each = if folds.len() == 1 { fitter } else { fitter.alone() };
+        let each = fitter.shared_by(folds.len() + usize::from(!keeps_trial));
         trials.extend(folds.into_iter().map(|fold| {
             booster(each, fold.training(data, sample).rows, Some((table, fold.held_out)))
         }));
@@ -64,24 +67,21 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
         Metric::LogLoss
     });
     let mut curve = LearningCurve { metric, training: Vec::new(), held_out: Vec::new(), chosen: 0 };
-    let stop =
-        (!trials.is_empty()).then(|| boost_until_no_gain(fitter, &mut trials, recipe, &mut curve));
-    let rounds = stop.as_ref().map_or(recipe.trees, |stop| stop.rounds);
-    let keeps_trial =
-        fitter.validation.is_some() || sample.rows.len() >= ROWS_TO_SPARE && table.times.is_none();
-    let mut model = trials
-        .into_iter()
-        .next()
-        .filter(|_| keeps_trial)
-        .unwrap_or_else(|| booster(fitter, sample.rows.clone(), None));
-    fitter.threads.plan(rounds);
-    for round in 1 + model.trees.len() / model.ensemble.base.len()..=rounds {
-        model.round();
-        fitter.threads.advance(1);
-        if stop.is_none() && fitter.wants_curve && (is_milestone(round) || round == rounds) {
-            curve.training.push((round, training_score(fitter, &model, metric)));
+    let mut model = (trials.is_empty() || !keeps_trial)
+        .then(|| booster(fitter.shared_by(1 + trials.len()), sample.rows.clone(), None));
+    let busy = trials.iter().chain(&model).map(Booster::threads).sum();
+    let stop = fitter.threads.awake(busy, || match &mut model {
+        Some(model) if trials.is_empty() => {
+            boost_for_all_rounds(fitter, model, recipe, &mut curve);
+            None
         }
-    }
+        _ => Some(boost_until_no_gain(fitter, &mut trials, model.as_mut(), recipe, &mut curve)),
+    });
+    let (rounds, mut model) = (
+        stop.as_ref().map_or(recipe.trees, |stop| stop.rounds),
+        model.unwrap_or_else(|| trials.swap_remove(0)),
+    );
+    (model.rounds()..rounds).for_each(|_| model.round());
     let count = rounds * model.ensemble.base.len();
     model.ensemble.scores.truncate(count);
     let (trees, gains) = model.trees.into_iter().take(count).unzip();
@@ -108,9 +108,26 @@ fn training_score(fitter: Fitter, booster: &Booster, metric: Metric) -> f64 {
     booster.training.outcomes(empty, fitter, &booster.ensemble).get(metric).unwrap_or(0.0)
 }
 
-fn boost_until_no_gain<'a>(
+fn boost_for_all_rounds(
+    fitter: Fitter,
+    model: &mut Booster,
+    recipe: &Recipe,
+    curve: &mut LearningCurve,
+) {
+    fitter.threads.plan(recipe.trees);
+    for round in 1..=recipe.trees {
+        model.round();
+        fitter.threads.advance(1);
+        if fitter.wants_curve && (is_milestone(round) || round == recipe.trees) {
+            curve.training.push((round, training_score(fitter, model, curve.metric)));
+        }
+    }
+}
+
+fn boost_until_no_gain<'a, 'b>(
     fitter: Fitter<'a>,
-    trials: &mut [Booster],
+    trials: &mut [Booster<'b>],
+    mut model: Option<&mut Booster<'b>>,
     recipe: &Recipe,
     curve: &mut LearningCurve,
 ) -> Stop<'a> {
@@ -140,12 +157,13 @@ fn boost_until_no_gain<'a>(
         (Stop { rounds: 0, losses: Vec::new(), outcomes: None }, Vec::new());
     fitter.threads.plan(recipe.trees);
     for round in 1..=recipe.trees {
+        let behind = model.as_deref_mut().filter(|model| model.rounds() < stop.rounds);
         let sums = map_with(
             &mut vec![(); fitter.threads.count],
-            trials.iter_mut().collect(),
-            |(), trial| {
-                trial.round();
-                sum(trial)
+            trials.iter_mut().chain(behind).collect(),
+            |(), booster| {
+                booster.round();
+                sum(booster)
             },
         );
         stop.losses.push(loss(trials, sums));

@@ -111,7 +111,7 @@ impl<'a> Booster<'a> {
                 &recipe.rules,
                 if workers > 1 { 1 } else { fitter.threads.count },
             ),
-            left_out: Partitioner::new(table, 1),
+            left_out: Partitioner::of(fitter.data, 1),
             watched: held_out.as_ref().map(|held| Partitioner::new(held.0, 1)),
             pairs: vec![[0; 2]; table.rows.len()],
         };
@@ -130,6 +130,16 @@ impl<'a> Booster<'a> {
             norms: Norms::default(),
             workers,
         }
+    }
+
+    /// How many threads a round can keep busy.
+    pub(super) fn threads(&self) -> usize {
+        self.workers.iter().map(|worker| worker.grower.shards.threads()).sum()
+    }
+
+    /// The rounds so far.
+    pub(super) fn rounds(&self) -> usize {
+        self.trees.len() / self.ensemble.base.len()
     }
 
     /// Adds a tree for each score.

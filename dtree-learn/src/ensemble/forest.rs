@@ -5,7 +5,8 @@ use std::borrow::Cow;
 
 use dtree_model::ScoredOn;
 use dtree_model::estimator::{Ensemble, Estimator, Link};
-use dtree_model::tree::{NodeId, Prediction, Tree};
+use dtree_model::limits::DEPTH;
+use dtree_model::tree::{Node, NodeId, Prediction, Stats, Tree};
 
 use dtree_runtime::ensemble::Head;
 
@@ -13,19 +14,21 @@ use super::recipe::Recipe;
 use super::sampling::Sampler;
 use super::{Grown, LearningCurve, is_milestone, narrowed};
 use crate::fit::{Fitter, Shape};
-use crate::grow::{Partitioner, Rules, Sample, Summarizer, grow};
+use crate::grow::{Grower, Sample, Summarizer};
 use crate::random::mix;
 use crate::score::Outcomes;
-use crate::threads::{Threads, map_with};
+use crate::threads::map_with;
 
 /// The whole table's shares make up this much of a forest's, so that no class has a probability of 0.
 const PRIOR: f64 = 0.001;
 
+const FIRST_TREES: usize = 2;
+
 struct Member {
     tree: Tree,
     gains: Vec<f64>,
-    /// The rows that it was grown without, by the leaf that they reach.
-    out_of_bag: Vec<(NodeId, Vec<u32>)>,
+    /// The rows that it was grown without, each with the leaf that it reaches.
+    out_of_bag: Vec<(u32, NodeId)>,
 }
 
 pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -> Grown<'a> {
@@ -47,33 +50,38 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         ..Ensemble::sum(vec![0; recipe.trees], base, Link::Identity)
     };
     let sampler = Sampler::new(data, sample);
-    let member = |(): &mut (), index: usize| {
+    let member = |grower: &mut Grower, index: usize, may_fit: bool| {
         let seed = mix(mix(fitter.folding.seed) ^ index as u64);
-        let (drawn, others) = sampler.draw(&sample.rows, recipe.subsample, seed);
-        let grown =
-            grow(data, Sample::of(drawn), &Rules { seed, ..recipe.rules.clone() }, Threads::ONE);
-        let depths = grown.depths();
-        let grown = grown.cut(|id| depths[id.0] < dtree_model::limits::DEPTH);
-        let mut predictions = Shape { goal, smoothing: 0.0, keeps_answers: false }
-            .predictions(&grown, table)
-            .into_iter();
+        let (mut drawn, others) = sampler.draw(&sample.rows, recipe.subsample, seed);
+        let mut grown = grower.member(&mut drawn, seed, may_fit);
+        if let depths = grown.depths()
+            && depths.contains(&(DEPTH + 1))
+        {
+            grown = grown.cut(|id| depths[id.0] < DEPTH);
+        }
+        let (mut gains, mut out_of_bag) = (vec![0.0; features], Vec::with_capacity(others.len()));
+        grown.add_decreases(&mut gains);
+        grower.partitioner.descend(&grown, NodeId::ROOT, &others, |leaf, rows| {
+            out_of_bag.extend(rows.iter().map(|&row| (row, leaf)))
+        });
+        let predictions =
+            Shape { goal, smoothing: 0.0, keeps_answers: false }.predictions(&grown, table);
         let value = |prediction: Prediction| match (cut, classes) {
             (Some((class, _)), _) => Prediction::Amount(prediction.score(class)),
             (_, 0) => Prediction::Amount(narrowed(prediction.score(0) - mean)),
             _ => prediction,
         };
-        let (mut gains, mut out_of_bag) = (vec![0.0; features], Vec::new());
-        grown.add_decreases(&mut gains);
-        Partitioner::new(table, 1).descend(&grown, NodeId::ROOT, &others, |leaf, rows| {
-            out_of_bag.push((leaf, rows.to_vec()))
-        });
+        let node = |(node, prediction): (Node<Stats>, Prediction)| Node {
+            value: value(prediction),
+            split: node.split,
+        };
+        let mut nodes = Vec::with_capacity(predictions.len());
+        nodes.extend(grown.nodes.into_iter().zip(predictions).map(node));
         threads.advance(1);
-        Member {
-            tree: grown.map(|_| value(predictions.next().unwrap_or_default())),
-            gains,
-            out_of_bag,
-        }
+        Member { tree: Tree { nodes }, gains, out_of_bag }
     };
+    let mut growers: Vec<_> =
+        (0..threads.count).map(|_| Grower::new(data, &recipe.rules, 1)).collect();
     let (mut trees, mut gains, mut votes) =
         (Vec::new(), Vec::new(), Votes::new(table.rows.len(), ensemble.base.len()));
     let mut curve = LearningCurve {
@@ -85,8 +93,15 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
     // Trees that have seen the future say nothing about it.
     let is_scored = table.times.is_none();
     threads.plan(recipe.trees);
-    for batch in (0..recipe.trees).collect::<Vec<_>>().chunks(8 * threads.count) {
-        for member in map_with(&mut vec![(); threads.count], batch.into(), member) {
+    // The first trees show whether the others will reach `max_leaves`.
+    let (indices, most) =
+        (Vec::from_iter(0..recipe.trees), recipe.rules.max_leaves.unwrap_or(usize::MAX));
+    let (first, others) = indices.split_at(FIRST_TREES.min(recipe.trees));
+    for batch in [first].into_iter().chain(others.chunks(8 * threads.count)) {
+        let may_fit = trees.iter().take(FIRST_TREES).all(|tree: &Tree| tree.leaves() < most);
+        for member in
+            map_with(&mut growers, batch.into(), |grower, index| member(grower, index, may_fit))
+        {
             votes.add(&member, &ensemble);
             gains.push(member.gains.into_iter().enumerate().filter(|gain| gain.1 > 0.0).collect());
             trees.push(member.tree);
@@ -131,16 +146,14 @@ impl Votes {
 
     fn add(&mut self, member: &Member, ensemble: &Ensemble) {
         let (head, width) = (ensemble.head(None), ensemble.base.len());
-        for (leaf, rows) in &member.out_of_bag {
-            for &row in rows {
-                self.counts[row as usize] += 1;
-                Ensemble::add(
-                    &head,
-                    &member.tree[*leaf].value,
-                    0,
-                    &mut self.sums[row as usize * width..][..width],
-                );
-            }
+        for &(row, leaf) in &member.out_of_bag {
+            self.counts[row as usize] += 1;
+            Ensemble::add(
+                &head,
+                &member.tree[leaf].value,
+                0,
+                &mut self.sums[row as usize * width..][..width],
+            );
         }
     }
 

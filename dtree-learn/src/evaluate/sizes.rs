@@ -108,8 +108,9 @@ fn at_budgets<'a>(
             (vec![measure(learner, sample, table, &table.all_rows())?], table, scored_on)
         }
         None => (
-            learner
-                .in_folds(&sample, |learner, sample, rows| measure(learner, sample, own, rows))?,
+            learner.in_sufficient_folds(&sample, |learner, sample, rows| {
+                measure(learner, sample, own, rows)
+            })?,
             own,
             ScoredOn::CrossValidation,
         ),

@@ -76,7 +76,7 @@ pub(super) fn steps(
             alpha,
             leaves,
             error,
-            standard_error: (variance / rows).sqrt(),
+            standard_error: (variance / rows.min(weight)).sqrt(),
             chosen: false,
         }
     };

@@ -6,7 +6,20 @@ use dtree_model::tree::{Stats, Tree};
 
 use super::recipe::Recipe;
 use super::shape::Shape;
-use crate::prune::size::Sizes;
+use super::{Fit, Fitter};
+use crate::prune::size::{Ranked, Sizes};
+
+/// The exact cut takes time in proportion to its splits times the tree's. A larger one is so
+/// nearly a weakest-link subtree that it is taken for one.
+const MOST_EXACT_SPLITS: usize = 256;
+/// The exact cut chooses among this many of the strongest splits.
+const SPLITS_TO_CHOOSE_AMONG: usize = 16 * MOST_EXACT_SPLITS;
+
+/// The fit, with its tree [`within`] the limits.
+pub(crate) fn fitted(fitter: Fitter, fit: Fit) -> Fit {
+    let shape = fitter.shape(&fit.recipe, fit.smoothing);
+    Fit { tree: within(fit.tree, &fit.recipe, shape, fitter.data.table), ..fit }
+}
 
 /// The subtree with the least training loss that keeps the limits. Rows that pruning has moved may
 /// have given a multiway split more branches, and small ones.
@@ -33,23 +46,33 @@ pub(super) fn within(
         shape
     };
     let fits = |tree: &Tree<Stats>| {
-        recipe.max_bytes.is_none_or(|bytes| {
-            lower::bytes(&shape.estimator(tree.clone(), table), &table.schema) <= bytes
-        })
+        rules.max_leaves.is_none_or(|leaves| tree.leaves() <= leaves)
+            && recipe.max_bytes.is_none_or(|bytes| {
+                lower::bytes(&shape.estimator(tree.clone(), table), &table.schema) <= bytes
+            })
     };
-    if rules.max_leaves.is_none_or(|leaves| tree.leaves() <= leaves) && fits(&tree) {
+    if fits(&tree) {
         return tree;
     }
-    // A node of a table takes at least three bits.
-    let most = rules
-        .max_leaves
-        .unwrap_or(usize::MAX)
-        .min(recipe.max_bytes.map_or(usize::MAX, |bytes| bytes.saturating_mul(3)));
-    let sizes = Sizes::up_to(
-        most,
-        &tree,
-        if shape.goal.needs_probabilities() { Stats::risk } else { Stats::loss },
-    );
-    let leaves: Vec<_> = (2..=sizes.largest()).collect();
-    sizes.cut(1 + leaves.partition_point(|&leaves| fits(&sizes.cut(leaves))))
+    let cost = if shape.goal.needs_probabilities() { Stats::risk } else { Stats::loss };
+    let ranked = Ranked::of(&tree, cost);
+    let splits = most_that(ranked.len(), |splits| fits(&ranked.first(splits)));
+    if splits > MOST_EXACT_SPLITS {
+        return ranked.first(splits);
+    }
+    // Branches with one answer merge in a table, so the leaves say only roughly what fits.
+    let (strongest, most) =
+        (ranked.first(SPLITS_TO_CHOOSE_AMONG), 4 * ranked.first(splits + 1).leaves());
+    let sizes = Sizes::up_to(most.min(rules.max_leaves.unwrap_or(most)), &strongest, cost);
+    sizes.cut(1 + most_that(sizes.largest() - 1, |more| fits(&sizes.cut(1 + more))))
+}
+
+/// The greatest count up to `most` that fits, or 0. It tries none over twice as large.
+fn most_that(most: usize, fits: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut high) = (0, most + 1);
+    while high - low > 1 {
+        let count = low.midpoint(high).min(2 * low + 16);
+        (low, high) = if fits(count) { (count, high) } else { (low, count) };
+    }
+    low
 }

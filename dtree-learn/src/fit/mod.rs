@@ -5,17 +5,21 @@ mod auto;
 mod blur;
 mod budget;
 mod fitter;
+mod outcome;
 mod recipe;
 mod sequence;
 mod shape;
 mod smoothing;
+mod trials;
 
 use dtree_model::{Error, Result, limits, message};
 use dtree_options::Smoothing;
 
 pub use alpha::PruningStep;
-pub use fitter::Candidate;
-pub(crate) use fitter::{Fit, Fitter};
+pub(crate) use budget::fitted as within_budget;
+pub(crate) use fitter::Fitter;
+pub use outcome::Candidate;
+pub(crate) use outcome::Fit;
 pub(crate) use recipe::{Pruning, Recipe, rules};
 pub(crate) use shape::Shape;
 
@@ -66,11 +70,6 @@ pub(crate) fn fit(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Result<
         ),
         _ => None,
     };
+    // Again, now that all that decides the answers is known.
     Ok(within_budget(fitter, fit))
-}
-
-/// Cuts the tree again, once all that decides its answers is known.
-pub(crate) fn within_budget(fitter: Fitter, fit: Fit) -> Fit {
-    let shape = fitter.shape(&fit.recipe, fit.smoothing);
-    Fit { tree: budget::within(fit.tree, &fit.recipe, shape, fitter.data.table), ..fit }
 }

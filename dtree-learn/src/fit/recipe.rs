@@ -35,6 +35,12 @@ pub(crate) enum Pruning {
     ReducedError,
 }
 
+impl Pruning {
+    pub(super) fn is_one_se(self) -> bool {
+        matches!(self, Self::CrossValidated { one_se: true } | Self::Validated { one_se: true })
+    }
+}
+
 /// Everything that decides a tree, besides the rows.
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {
@@ -172,7 +178,7 @@ pub(crate) fn rules(settings: &Training, algo: Algo, task: Task, goal: &Goal) ->
         max_depth: settings.max_depth.unwrap_or(usize::MAX),
         max_leaves: settings.max_leaves,
         max_features: None,
-        seed: 0,
+
         monotone: goal.monotone.clone(),
         positive: goal.positive.unwrap_or(0),
     }

@@ -9,6 +9,12 @@ const MOST_BINS: usize = 320;
 /// The cells of one group's histogram, which should stay near the first cache.
 const GROUP_CELLS: usize = 8192;
 
+/// A deep node's rows lie far apart, and one line of the cache then brings so many of a row's codes.
+const CODES_IN_A_LINE: usize = 32;
+
+/// Rows whose codes are laid out together, in the cache.
+const INTERLEAVED_ROWS: usize = 2048;
+
 /// A feature's bins: one for each key, and a last one for missing values.
 pub(super) struct Member {
     pub feature: usize,
@@ -19,6 +25,9 @@ pub(super) struct Member {
     /// For an ensemble, each bin's least key. Its thresholds lie only between neighbouring bins.
     lows: Vec<Key>,
     pub is_category: bool,
+    /// For boosting: each row's bin, counted from its first. Dividing rows reads half as much
+    /// here as in the keys.
+    pub column: Vec<u16>,
 }
 
 impl Member {
@@ -53,7 +62,24 @@ pub(super) struct Group {
     pub codes: Vec<u16>,
 }
 
+/// One member's codes, among its group's.
+#[derive(Clone, Copy)]
+pub(super) struct Codes<'a> {
+    pub member: &'a Member,
+    /// A row's is at `row * stride`.
+    pub codes: &'a [u16],
+    pub stride: usize,
+}
+
 impl Group {
+    #[inline(always)]
+    pub(super) fn member(&self, place: usize) -> Codes<'_> {
+        Codes {
+            member: &self.members.as_slice()[place],
+            codes: &self.codes.as_slice()[place..],
+            stride: self.members.len(),
+        }
+    }
     #[inline(always)]
     pub(super) fn row(&self, row: usize) -> &[u16] {
         let width = self.members.len();
@@ -66,7 +92,8 @@ impl Group {
 pub(super) enum Binning {
     /// Those with few values.
     Exact,
-    /// Every feature, with at most so many bins; `apart` gives each a group of its own.
+    /// Every feature, with at most so many bins. Those kept `apart` are counted one at a time, so
+    /// each numbers its bins from 0.
     Ranges { most: usize, apart: bool },
 }
 
@@ -86,9 +113,10 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
             let channels = table.schema.classes.len().max(2);
             (channels, MOST_BINS.min(rows / 4).min(GROUP_CELLS / channels).max(2))
         }
-        Binning::Ranges { most, .. } => (2, most),
+        // Fetching a row again for another group costs more than a larger histogram.
+        Binning::Ranges { most, .. } => (1, most),
     };
-    let number = |(): &mut (), feature: usize| {
+    let number = |feature: usize| {
         let column = &table.rows.columns[feature];
         let few = column.dictionary(rows, features[feature].ty.categories().unwrap_or(most));
         match (few, binning) {
@@ -101,22 +129,25 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
             (None, _) => Some(super::quantiles::coded(column, rows, most)),
         }
     };
-    let numbered = map_with(&mut vec![(); threads], (0..features.len()).collect(), number);
+    let numbered =
+        map_with(&mut vec![(); threads], (0..features.len()).collect(), |(), feature| {
+            number(feature).map(in_order)
+        });
 
     // An exact tree's threads share the groups, where boosting's share the rows.
     let widest = match binning {
         Binning::Exact => numbered.iter().flatten().count().div_ceil(threads),
-        Binning::Ranges { apart: true, .. } => 1,
+        Binning::Ranges { apart: true, .. } => CODES_IN_A_LINE,
         Binning::Ranges { .. } => usize::MAX,
     };
-    let (mut lists, mut sorted) = (Vec::<Vec<(Member, Vec<u16>)>>::new(), Vec::new());
+    let (mut lists, mut sorted) = (Vec::<Vec<Member>>::new(), Vec::new());
     let mut bins = usize::MAX;
     for (feature, numbered) in numbered.into_iter().enumerate() {
         let Some(Coded { keys, lows, codes }) = numbered else {
             sorted.push(feature);
             continue;
         };
-        if bins.saturating_add(keys.len()) >= GROUP_CELLS / channels
+        if bins > 0 && bins.saturating_add(keys.len()) >= GROUP_CELLS / channels
             || lists.last().is_some_and(|list| list.len() == widest)
         {
             lists.push(Vec::new());
@@ -128,33 +159,49 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
             is_category: features[feature].ty.categories().is_some(),
             keys,
             lows,
+            column: codes,
         };
-        bins += member.keys.len() + 1;
+        bins += if matches!(binning, Binning::Ranges { apart: true, .. }) {
+            0
+        } else {
+            member.keys.len() + 1
+        };
         let last = lists.len() - 1;
-        lists[last].push((member, codes));
+        lists[last].push(member);
     }
-    (map_with(&mut vec![(); threads], lists, |(), list| interleave(list, rows)), sorted)
+    let keeps_columns = matches!(binning, Binning::Ranges { apart: false, .. });
+    (lists.into_iter().map(|list| interleave(list, rows, keeps_columns, threads)).collect(), sorted)
 }
 
-/// Sorts each member's bins, and lays the codes out by row.
-fn interleave(list: Vec<(Member, Vec<u16>)>, rows: usize) -> Group {
-    let width = list.len();
-    let mut group = Group { members: Vec::new(), bins: 0, codes: vec![0; rows * width] };
-    for (place, (mut member, codes)) in list.into_iter().enumerate() {
-        let appeared = member.keys.clone();
-        member.keys.sort_unstable();
-        group.bins = member.first + member.keys.len() + 1;
-        let bin =
-            |key: &Key| (member.first + member.keys.partition_point(|other| other < key)) as u16;
-        let bins: Vec<_> =
-            [group.bins as u16 - 1].into_iter().chain(appeared.iter().map(bin)).collect();
-        let (from, to, bins, mut row) =
-            (codes.as_slice(), group.codes.as_mut_slice(), bins.as_slice(), 0);
-        while row < rows {
-            to[row * width + place] = bins[from[row] as usize];
-            row += 1;
-        }
-        group.members.push(member);
+/// Sorts a column's bins, and numbers its codes by them: from 0, with the missing one last.
+fn in_order(Coded { mut keys, lows, mut codes }: Coded) -> Coded {
+    let appeared = keys.clone();
+    keys.sort_unstable();
+    let bin = |key: &Key| keys.partition_point(|other| other < key) as u16;
+    let bins: Vec<_> = [keys.len() as u16].into_iter().chain(appeared.iter().map(bin)).collect();
+    let (bins, mut rest) = (bins.as_slice(), codes.as_mut_slice());
+    while let [code, later @ ..] = rest {
+        (*code, rest) = (bins[*code as usize], later);
     }
-    group
+    Coded { keys, lows, codes }
+}
+
+/// Lays the members' codes out by row.
+fn interleave(mut members: Vec<Member>, rows: usize, keeps_columns: bool, threads: usize) -> Group {
+    let (width, mut codes) = (members.len(), vec![0; rows * members.len()]);
+    let stretches = codes.chunks_mut(INTERLEAVED_ROWS * width).enumerate().collect();
+    map_with(&mut vec![(); threads], stretches, |(), (index, to)| {
+        for (mut at, member) in members.iter().enumerate() {
+            let (first, mut from) = (
+                member.first as u16,
+                &member.column[index * INTERLEAVED_ROWS..][..to.len() / width],
+            );
+            while let [code, later @ ..] = from {
+                to[at] = first + *code;
+                (at, from) = (at + width, later);
+            }
+        }
+    });
+    members.iter_mut().filter(|_| !keeps_columns).for_each(|member| member.column = Vec::new());
+    Group { bins: members.last().map_or(0, |last| last.missing_bin() + 1), members, codes }
 }

@@ -3,6 +3,7 @@
 use super::bins::Member;
 use super::impurity::Measure;
 use super::scan::{Cut, Proposal, Scan};
+use crate::radix;
 use dtree_options::SplitShape;
 
 /// Up to this many categories, every subset can be tried.
@@ -136,7 +137,11 @@ impl<M: Measure> Scan<'_, M> {
     }
 
     fn bin_weight(&self, bin: &[i64]) -> i64 {
-        if M::RESIDUALS { bin[0] } else { bin.iter().sum() }
+        match *bin {
+            [weight, _] if M::RESIDUALS => weight,
+            [a, b] => a + b,
+            _ => bin.iter().sum(),
+        }
     }
 
     /// Every prefix of the bins in order of one channel's share of their weight.
@@ -149,21 +154,28 @@ impl<M: Measure> Scan<'_, M> {
         best: &mut Best,
     ) {
         let width = left.len();
-        let share = |bin: &[i64]| {
-            dtree_runtime::key::f64(bin[channel] as f64 / self.bin_weight(bin) as f64)
-        };
-        let mut order: Vec<_> =
-            filled.iter().map(|&bin| (share(&cells[bin * width..][..width]), bin)).collect();
-        order.sort_unstable();
+        let (mut shares, mut order, mut place) = (vec![0; filled.len()], vec![0; filled.len()], 0);
+        while place < filled.len() {
+            let bin = &cells[filled[place] * width..(filled[place] + 1) * width];
+            let share = dtree_runtime::key::f64(bin[channel] as f64 / self.bin_weight(bin) as f64);
+            (shares.as_mut_slice()[place], order.as_mut_slice()[place]) =
+                (share, share >> 32 << 32 | place as u64);
+            place += 1;
+        }
+        radix::sort(&mut order, &mut Vec::new());
+        radix::settle_ties(&mut order, |place| shares[place]);
         left.fill(0);
-        let mut length = 0;
-        for (index, &(_, bin)) in order[..order.len() - 1].iter().enumerate() {
-            if self.leads(self.shift(left, cells, bin, 1), best) {
-                length = index + 1;
+        let (order, mut index, mut length) = (order.as_slice(), 1, 0);
+        while index < order.len() {
+            if self
+                .leads(self.shift(left, cells, filled[order[index - 1] as u32 as usize], 1), best)
+            {
+                length = index;
             }
+            index += 1;
         }
         if length > 0 {
-            best.bins = order[..length].iter().map(|&(_, bin)| bin).collect();
+            best.bins = order[..length].iter().map(|&item| filled[item as u32 as usize]).collect();
         }
     }
 

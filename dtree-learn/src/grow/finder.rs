@@ -31,8 +31,9 @@ pub(crate) struct Finder<'a> {
     tallies: Vec<Tallies>,
     /// The best split of each feature at the node last searched.
     proposals: Vec<Option<Proposal>>,
-    /// For `max_features`: the groups, of one feature each, in the order of their last draw.
-    drawn: Vec<usize>,
+    /// Every feature. The first `tried` were searched at that node, in this order.
+    features: Vec<usize>,
+    tried: usize,
     random: Random,
 }
 
@@ -45,9 +46,16 @@ impl<'a> Finder<'a> {
             targets: NodeTargets::default(),
             tallies,
             proposals: Vec::new(),
-            drawn: (0..data.groups.len()).collect(),
-            random: Random(rules.seed),
+            features: (0..data.table.schema.features.len()).collect(),
+            tried: data.table.schema.features.len(),
+            random: Random(0),
         }
+    }
+
+    /// Starts the draws of features anew.
+    pub(super) fn reseed(&mut self, seed: u64) {
+        self.features.sort_unstable();
+        self.random = Random(seed);
     }
 
     /// The split that the rules give a node that [`Rules::may_split`].
@@ -136,6 +144,7 @@ impl<'a> Finder<'a> {
             rules: &self.rules,
             targets: &self.targets,
             proposals: &self.proposals,
+            features: &self.features[..self.tried],
         }
     }
 
@@ -163,7 +172,7 @@ impl<'a> Finder<'a> {
                 },
             );
         }
-        targets.set_classes(data, node, total);
+        targets.set_classes(data, &part.rows[range.clone()], node, total);
         let scale = |per_gain, tolerance| Scale { per_gain, tolerance, impurity: node.impurity };
         let rounding = 4.0 * targets.totals.len() as f64;
         let noise = if self.rules.quinlan {
@@ -262,25 +271,20 @@ impl<'a> Finder<'a> {
         let is_shared = rows.len() * proposals.len() >= LARGE_NODE_CELLS;
         let mut lead = Lead::none(!every, is_shared);
         if let Some(mut wanted) = rules.max_features {
-            proposals.fill(None);
-            // Features that do not vary here do not count, and the draw goes on until one offers a split.
-            let mut has_offer = false;
-            for place in 0..self.drawn.len() {
-                self.random.draw(&mut self.drawn, place);
-                let mut found = |feature: usize, proposal: Option<Proposal>| {
-                    (has_offer, proposals[feature]) = (has_offer || proposal.is_some(), proposal)
-                };
-                let varies = scan.unit(
-                    Unit::Group(&data.groups[self.drawn[place]]),
-                    rows,
-                    &mut self.tallies[0],
-                    &mut lead,
-                    &mut found,
-                );
-                wanted = wanted.saturating_sub(varies.into());
-                if wanted == 0 && has_offer {
-                    break;
-                }
+            // Features that do not vary here do not count, and the draw goes on until one offers a
+            // split. The first drawn wins a tie, or the trees would all lean on the same columns.
+            let (mut lead, mut has_offer) = (Lead::none(!every, false), false);
+            self.tried = 0;
+            while self.tried < self.features.len()
+                && (wanted > 0 || !has_offer)
+                && !lead.is_perfect(scan.node)
+            {
+                self.random.draw(&mut self.features, self.tried);
+                let feature = self.features[self.tried];
+                let (proposal, varies) =
+                    scan.alone(feature, self.tried, &mut self.tallies[0], &mut lead);
+                (has_offer, proposals[feature]) = (has_offer || proposal.is_some(), proposal);
+                (wanted, self.tried) = (wanted.saturating_sub(varies.into()), self.tried + 1);
             }
         } else if !is_shared || self.tallies.len() == 1 {
             for unit in units {

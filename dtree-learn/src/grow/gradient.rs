@@ -52,8 +52,8 @@ pub(crate) struct GradientGrower<'a> {
     data: &'a Prepared<'a>,
     rules: &'a Rules,
     pub shards: Shards<'a>,
-    /// By feature: its group, its place there, and the group's first bin in a histogram.
-    places: Vec<(usize, usize, usize)>,
+    /// By group: its first bin in a histogram.
+    starts: Vec<usize>,
     /// Every feature. Each node draws the first few anew.
     features: Vec<usize>,
 
@@ -65,18 +65,14 @@ pub(crate) struct GradientGrower<'a> {
 impl<'a> GradientGrower<'a> {
     /// Every feature of the data must have bins.
     pub(crate) fn new(data: &'a Prepared, rules: &'a Rules, threads: usize) -> Self {
-        let (mut places, mut bins) = (vec![(0, 0, 0); data.table.schema.features.len()], 0);
-        for (index, group) in data.groups.iter().enumerate() {
-            group
-                .members
-                .iter()
-                .enumerate()
-                .for_each(|(place, member)| places[member.feature] = (index, place, bins));
-            bins += group.bins;
-        }
-        let (shards, proposals) = (Shards::new(data, threads), vec![None; places.len()]);
+        let starts = data
+            .groups
+            .iter()
+            .scan(0, |start, group| Some(std::mem::replace(start, *start + group.bins)))
+            .collect();
+        let (shards, proposals) = (Shards::new(data, threads), vec![None; data.places.len()]);
         let (features, targets, filled) = Default::default();
-        Self { data, rules, shards, places, features, targets, proposals, filled }
+        Self { data, rules, shards, starts, features, targets, proposals, filled }
     }
 
     /// A tree for these ascending rows.
@@ -101,7 +97,7 @@ impl<'a> GradientGrower<'a> {
             depth < self.rules.max_depth.min(dtree_model::limits::DEPTH)
                 && measure.rows(sums[0]) >= needed
         };
-        self.features = (0..self.places.len()).collect();
+        self.features = (0..self.proposals.len()).collect();
         let first = self.data.groups[0].members[0].missing_bin();
         let total = |histogram: &[Pair]| {
             histogram[..=first].iter().fold([0; 2], |sum, bin| [sum[0] + bin[0], sum[1] + bin[1]])
@@ -161,10 +157,9 @@ impl<'a> GradientGrower<'a> {
         random: &mut Random,
     ) -> Option<Choice> {
         let (node, unsplit) = (&mut self.targets, measure.score(sum, weight));
-        node.totals.clear();
-        node.totals.extend([weight, sum]);
-        (node.weight, node.unsplit, node.per_gain, node.perfect, node.tolerance) =
-            (weight, unsplit, 1.0, f64::INFINITY, unsplit * 1e-9);
+        node.set_totals([weight, sum]);
+        (node.unsplit, node.per_gain, node.perfect, node.tolerance) =
+            (unsplit, 1.0, f64::INFINITY, unsplit * 1e-9);
         let scan = Scan {
             measure,
             data: self.data,
@@ -178,11 +173,13 @@ impl<'a> GradientGrower<'a> {
         if count < self.features.len() {
             (0..count).for_each(|drawn| random.draw(&mut self.features, drawn));
         }
-        self.proposals.fill(None);
+
         let mut lead = Lead::above(unsplit + node.tolerance);
-        for &feature in &self.features[..count] {
-            let (group, place, start) = self.places[feature];
-            let (member, bins) = (&self.data.groups[group].members[place], &histogram[start..]);
+        for (turn, &feature) in self.features[..count].iter().enumerate() {
+            let (member, bins) = (
+                self.data.codes(feature).member,
+                &histogram[self.starts[self.data.places[feature].0]..],
+            );
             self.filled.resize(member.keys.len() + 2, 0);
             let (filled, mut bin, mut found, end) =
                 (self.filled.as_mut_slice(), member.first, 0, member.missing_bin());
@@ -190,7 +187,7 @@ impl<'a> GradientGrower<'a> {
                 filled[found] = bin;
                 (found, bin) = (found + (bins[bin][0] != 0) as usize, bin + 1);
             }
-            self.proposals[feature] = lead.try_feature(feature, node, |floor| {
+            self.proposals[feature] = lead.try_feature(turn, node, |floor| {
                 scan.member(member, bins.as_flattened(), &filled[..found], &mut [0; 2], floor)
             });
         }
@@ -199,6 +196,7 @@ impl<'a> GradientGrower<'a> {
             rules: self.rules,
             targets: node,
             proposals: &self.proposals,
+            features: &self.features[..count],
         };
         ranking.choice(ranking.best_by_score()?.0).filter(|choice| choice.gain > 0.0)
     }

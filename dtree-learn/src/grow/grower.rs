@@ -43,7 +43,7 @@ pub(crate) struct Grower<'a> {
 impl<'a> Grower<'a> {
     pub(crate) fn new(data: &'a Prepared, rules: &Rules, threads: usize) -> Self {
         let (finder, partitioner) =
-            (Finder::new(data, rules, threads), Partitioner::new(data.table, threads));
+            (Finder::new(data, rules, threads), Partitioner::of(data, threads));
         Self { finder, partitioner, summarizer: Summarizer::default() }
     }
 
@@ -99,13 +99,38 @@ impl<'a> Grower<'a> {
         while let Some(open) = opens.pop() {
             if open.range.len() <= rows {
                 smaller.push(open);
-            } else if let Some(choice) =
-                self.finder.choose(part, open.range.clone(), &tree[open.id].value)
-            {
-                self.split(tree, part, open, choice.split, &mut opens);
+            } else {
+                self.try_split(tree, part, open, &mut opens);
             }
         }
         smaller
+    }
+
+    /// A forest's tree by this seed. If it `may_fit` within `max_leaves` anyway, it is first grown
+    /// depth first, which keeps a subtree's rows in the cache.
+    pub(crate) fn member(&mut self, rows: &mut [u32], seed: u64, may_fit: bool) -> Tree<Stats> {
+        let (most, mut part) = (self.finder.rules.max_leaves.unwrap_or(usize::MAX), Part::of(rows));
+        self.finder.reseed(seed);
+        if may_fit {
+            let (mut tree, mut opens) = self.root(&part, 0);
+            while tree.nodes.len() / 2 < most {
+                let Some(open) = opens.pop() else { return tree };
+                self.try_split(&mut tree, &mut part, open, &mut opens);
+            }
+        }
+        self.best_first(&mut part, None)
+    }
+
+    fn try_split(
+        &mut self,
+        tree: &mut Tree<Stats>,
+        part: &mut Part,
+        open: Open,
+        opens: &mut Vec<Open>,
+    ) {
+        if let Some(choice) = self.finder.choose(part, open.range.clone(), &tree[open.id].value) {
+            self.split(tree, part, open, choice.split, opens);
+        }
     }
 
     /// Threads share the columns of the large nodes, and then take whole subtrees.

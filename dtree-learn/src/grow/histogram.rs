@@ -1,46 +1,48 @@
 //! Counts a node's rows into the bins of one group of features.
 
 use super::Prepared;
-use super::bins::Group;
+use super::bins::{Codes, Group};
 use super::targets::NodeTargets;
 use dtree_data::Targets;
+use dtree_runtime::simd::prefetch;
 
 /// The codes of a larger table do not stay in the second cache.
 const CACHED_CODES: usize = 1 << 20;
-/// Rows of such a table that are fetched together.
-const FETCHED_ROWS: usize = 128;
+/// Its rows are fetched this far ahead.
+const ROWS_AHEAD: usize = 16;
 
 /// Adds each row's pair to its bins.
-pub(super) fn count_pairs(group: &Group, rows: &[u32], pairs: &[[i64; 2]], bins: &mut [[i64; 2]]) {
+pub(super) fn count_pairs(
+    group: &Group,
+    mut rows: &[u32],
+    pairs: &[[i64; 2]],
+    bins: &mut [[i64; 2]],
+) {
     let (codes, width) = (group.codes.as_slice(), group.members.len());
-    let is_scattered = codes.len() > CACHED_CODES && 2 * rows.len() < pairs.len();
-    for mut rows in rows.chunks(FETCHED_ROWS) {
-        if is_scattered {
-            // A short loop waits for many rows at once, where the long one would wait for each.
-            let touch = |&row: &u32| {
-                let first = row as usize * width;
-                pairs[row as usize][0] ^ i64::from(codes[first] ^ codes[first + width - 1])
-            };
-            std::hint::black_box(rows.iter().fold(0, |all, row| all ^ touch(row)));
+    let is_scattered = codes.len() > CACHED_CODES && rows.len() < pairs.len();
+    while let [row, later @ ..] = rows {
+        if is_scattered && later.len() > ROWS_AHEAD {
+            let ahead = later[ROWS_AHEAD] as usize;
+            prefetch(&pairs[ahead]);
+            prefetch(&codes[ahead * width]);
+            prefetch(&codes[(ahead + 1) * width - 1]);
         }
-        while let [row, later @ ..] = rows {
-            let ([hessian, gradient], mut rest) = (pairs[*row as usize], group.row(*row as usize));
-            macro_rules! add {
-                ($($code:ident)*) => {$(
-                    let bin = &mut bins[*$code as usize];
-                    *bin = [bin[0] + hessian, bin[1] + gradient];
-                )*};
-            }
-            while let [a, b, c, d, others @ ..] = rest {
-                add!(a b c d);
-                rest = others;
-            }
-            while let [code, others @ ..] = rest {
-                add!(code);
-                rest = others;
-            }
-            rows = later;
+        let ([hessian, gradient], mut rest) = (pairs[*row as usize], group.row(*row as usize));
+        macro_rules! add {
+            ($($code:ident)*) => {$(
+                let bin = &mut bins[*$code as usize];
+                *bin = [bin[0] + hessian, bin[1] + gradient];
+            )*};
         }
+        while let [a, b, c, d, others @ ..] = rest {
+            add!(a b c d);
+            rest = others;
+        }
+        while let [code, others @ ..] = rest {
+            add!(code);
+            rest = others;
+        }
+        rows = later;
     }
 }
 
@@ -57,6 +59,15 @@ pub(super) struct Histogram {
 }
 
 impl Histogram {
+    #[inline(always)]
+    fn make_room(&mut self, bins: usize, channels: usize) {
+        self.channels = channels;
+        if self.cells.len() < bins * channels || self.filled.len() <= bins {
+            self.cells.resize(self.cells.len().max(bins * channels), 0);
+            self.filled.resize(self.filled.len().max(bins + 1), 0);
+            self.marks.resize(self.filled.len().div_ceil(64), 0);
+        }
+    }
     pub(super) fn count(
         &mut self,
         group: &Group,
@@ -65,16 +76,8 @@ impl Histogram {
         node: &NodeTargets,
         of_residuals: bool,
     ) {
-        self.channels = node.totals.len();
-        if self.cells.len() < group.bins * self.channels || self.filled.len() <= group.bins {
-            self.cells.resize(self.cells.len().max(group.bins * self.channels), 0);
-            self.filled.resize(self.filled.len().max(group.bins + 1), 0);
-            self.marks.resize(self.filled.len().div_ceil(64), 0);
-        }
+        self.make_room(group.bins, node.totals.len());
         let (cells, width) = (&mut *self.cells, self.channels);
-        if group.members.len() == 1 && data.weights.is_empty() {
-            return self.count_alone(group, rows, data, node, of_residuals);
-        }
         let (weights, channels, residuals) = (&*data.weights, &*node.channels, &*node.residuals);
         let (mut index, weighted) = (0, !weights.is_empty());
         while index < rows.len() {
@@ -113,58 +116,56 @@ impl Histogram {
         }
     }
 
-    /// The same for one feature and rows of weight 1, as a forest has them, in one short loop.
-    fn count_alone(
+    /// The same for one feature that is kept apart.
+    pub(super) fn count_alone(
         &mut self,
-        group: &Group,
-        mut rows: &[u32],
-        data: &Prepared,
+        Codes { member, codes, stride }: Codes,
         node: &NodeTargets,
         of_residuals: bool,
     ) {
-        let (cells, marks, codes, width) =
-            (&mut *self.cells, &mut *self.marks, &*group.codes, self.channels);
-        let is_large = group.bins > 64 && rows.len() >= group.bins * width;
-        macro_rules! each_row {
-            (|$row:ident, $bin:ident| $add:expr) => {
-                if group.bins <= 64 {
+        let (bins, width, mut draws) = (member.missing_bin() + 1, node.totals.len(), node.draws());
+        self.make_room(bins, width);
+        let (cells, marks, is_large) =
+            (&mut *self.cells, &mut *self.marks, bins > 64 && 2 * draws.len() >= bins * width);
+        macro_rules! each_draw {
+            (|$draw:ident, $bin:ident| $add:expr) => {
+                if bins <= 64 {
                     let mut word = 0;
-                    each_row!(|$row, $bin| $add, word |= 1 << ($bin % 64));
+                    each_draw!(|$draw, $bin| $add, word |= 1 << ($bin % 64));
                     marks[0] = word;
                 } else if is_large {
-                    each_row!(|$row, $bin| $add, ());
+                    each_draw!(|$draw, $bin| $add, {});
                 } else {
-                    each_row!(|$row, $bin| $add, marks[$bin / 64] |= 1 << ($bin % 64));
+                    each_draw!(|$draw, $bin| $add, marks[$bin / 64] |= 1 << ($bin % 64));
                 }
             };
-            (|$row:ident, $bin:ident| $add:expr, $mark:expr) => {
-                while let [row, later @ ..] = rows {
-                    let ($row, $bin) = (*row as usize, codes[*row as usize] as usize);
+            (|$draw:ident, $bin:ident| $add:expr, $mark:expr) => {
+                while let [$draw, later @ ..] = draws {
+                    let $bin = codes[$draw.row as usize * stride] as usize;
                     $add;
                     $mark;
-                    rows = later;
+                    draws = later;
                 }
             };
         }
-        match &data.table.targets {
-            Targets::Classes { classes, .. } if !of_residuals => {
-                let (classes, channels) = (&classes[..codes.len()], &*node.channels);
-                each_row!(|row, bin| cells[bin * width + channels[classes[row] as usize]] += 1)
-            }
-            _ => {
-                let (pairs, residuals) =
-                    (cells.as_chunks_mut::<2>().0, &node.residuals[..codes.len()]);
-                each_row!(|row, bin| {
-                    let pair = &mut pairs[bin];
-                    *pair = [pair[0] + 1, pair[1] + residuals[row]];
-                })
-            }
+        if of_residuals {
+            let pairs = cells.as_chunks_mut::<2>().0;
+            each_draw!(|draw, bin| {
+                let pair = &mut pairs[bin];
+                *pair = [pair[0] + draw.sums[0], pair[1] + draw.sums[1]];
+            });
+        } else {
+            each_draw!(|draw, bin| cells[bin * width + draw.channel as usize] += draw.sums[0]);
         }
-        if is_large { self.list_by_cells(group.bins) } else { self.list_marks(group.bins) }
+        if is_large { self.list_by_cells(bins) } else { self.list_marks(bins) }
     }
 
     fn list_by_cells(&mut self, bins: usize) {
         let (cells, filled, mut count, mut bin) = (&*self.cells, &mut *self.filled, 0, 0);
+        while self.channels == 2 && bin < bins {
+            filled[count] = bin;
+            (count, bin) = (count + (cells[2 * bin + 1] | cells[2 * bin] != 0) as usize, bin + 1);
+        }
         while bin < bins {
             let (mut cell, mut any) = (bin * self.channels, 0);
             while cell < (bin + 1) * self.channels {
@@ -212,6 +213,12 @@ impl Histogram {
 
     pub(super) fn clear(&mut self) {
         let (cells, filled) = (&mut *self.cells, &self.filled[..self.filled_count]);
+        // A short stretch is cleared faster whole.
+        if let &[first, .., last] = filled
+            && (last - first) * self.channels <= 64 + 4 * filled.len() * self.channels
+        {
+            return cells[first * self.channels..(last + 1) * self.channels].fill(0);
+        }
         let mut index = 0;
         // Channel by channel, or the compiler would call `memset` for every short bin.
         while index < self.channels {

@@ -21,7 +21,6 @@ mod impurity;
 mod partition;
 mod presort;
 mod quantiles;
-mod radix;
 mod ranking;
 mod rules;
 mod scan;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::LARGE_NODE_CELLS;
-use super::presort::{Entry, ROW_MASK};
+use super::bins::Codes;
+use super::presort::{Entry, Prepared, ROW_MASK};
 use crate::threads::map_with;
 use dtree_data::Table;
 use dtree_model::Column;
@@ -39,10 +40,13 @@ impl<'a> Part<'a> {
 /// The scratch space for dividing rows.
 pub(crate) struct Partitioner<'a> {
     table: &'a Table,
+    /// An ensemble's data, whose codes are likelier to be in the cache than the keys are.
+    coded: Option<&'a Prepared<'a>>,
+
     /// By row: its branch. Two-way splits use bytes, which stay in the cache for larger tables.
     sides: Vec<u8>,
     branches: Vec<u16>,
-    /// By category: whether the split at hand lists it. All false between splits.
+    /// By category, or by bin: whether the split at hand lists it. All false between splits.
     listed: Vec<bool>,
     /// Of the last split's children.
     ranges: Vec<Range<usize>>,
@@ -94,12 +98,22 @@ impl<'a> Partitioner<'a> {
     pub(crate) fn new(table: &'a Table, threads: usize) -> Self {
         Self {
             table,
+            coded: None,
+
             sides: Vec::new(),
             branches: Vec::new(),
             listed: Vec::new(),
             ranges: Vec::new(),
             spare_rows: Vec::new(),
             spare_entries: vec![Vec::new(); threads],
+        }
+    }
+
+    /// The same for the splits that a grower finds in this data.
+    pub(crate) fn of(data: &'a Prepared, threads: usize) -> Self {
+        Self {
+            coded: Some(data).filter(|data| !data.places.is_empty()),
+            ..Self::new(data.table, threads)
         }
     }
 
@@ -139,6 +153,9 @@ impl<'a> Partitioner<'a> {
     /// Moves the first branch's rows to the front, and returns how many they are. If it `notes`,
     /// each row's side is kept for the sorted columns.
     fn in_two(&mut self, column: &Column, split: &Split, rows: &mut [u32], notes: bool) -> usize {
+        if let Some(data) = self.coded {
+            return self.by_codes(data.codes(split.feature), split, rows);
+        }
         if notes && self.sides.is_empty() {
             self.sides = vec![0; self.table.rows.len()];
         }
@@ -178,6 +195,43 @@ impl<'a> Partitioner<'a> {
                 count
             }
             _ => divide!(|row| (split.branch(column.get(row)) == Some(1))),
+        }
+    }
+
+    /// The same for a split that lies between bins.
+    fn by_codes(
+        &mut self,
+        Codes { member, codes, stride }: Codes,
+        split: &Split,
+        rows: &mut [u32],
+    ) -> usize {
+        let (codes, stride) =
+            if member.column.is_empty() { (codes, stride) } else { (&*member.column, 1) };
+        let missing_first = (split.missing == 0).then_some(member.keys.len());
+        match &split.test {
+            Test::AtMost(threshold) => {
+                let (least, end) = (
+                    member.keys.partition_point(|key| key <= threshold),
+                    missing_first.unwrap_or(usize::MAX),
+                );
+                in_two!(rows, self.spare_rows, |row| {
+                    let bin = codes[row as usize * stride] as usize;
+                    ((bin >= least) & (bin < end)) as usize
+                })
+            }
+            Test::Among(set) | Test::Each(set) => {
+                self.listed.resize(self.listed.len().max(member.keys.len() + 1), false);
+                let (listed, bins) = (
+                    &mut *self.listed,
+                    set.iter().flat_map(|key| member.keys.binary_search(key)).chain(missing_first),
+                );
+                bins.clone().for_each(|bin| listed[bin] = true);
+                let count = in_two!(rows, self.spare_rows, |row| !listed
+                    [codes[row as usize * stride] as usize]
+                    as usize);
+                bins.for_each(|bin| listed[bin] = false);
+                count
+            }
         }
     }
 

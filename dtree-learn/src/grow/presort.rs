@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use super::bins::{self, Binning, Group};
+use super::Part;
+use super::bins::{self, Binning, Codes, Group};
 use super::impurity::{Entropy, Measure};
 use super::summary::scale_for;
-use super::{Part, radix};
+use crate::radix;
 use crate::random::mix;
 use crate::threads::map_with;
 use dtree_data::Table;
@@ -32,6 +33,10 @@ pub(crate) struct Prepared<'a> {
     pub(super) whole: bool,
     pub(super) total: i64,
     pub(super) groups: Vec<Group>,
+    /// By feature, for an ensemble: its group, and its place there.
+    pub(super) places: Vec<(usize, usize)>,
+    /// Whether features are counted one at a time.
+    pub(super) is_apart: bool,
     /// The features that have no bins, in the order of a sample's columns.
     pub(super) sorted: Vec<usize>,
     entropy_terms: OnceLock<Vec<i64>>,
@@ -79,7 +84,13 @@ impl<'a> Prepared<'a> {
         let given = table.weights.as_deref().unwrap_or_default();
         let sum = if given.is_empty() { rows as f64 } else { given.iter().sum() };
         // A bootstrap sample can weigh several times what the table does.
-        let room = if matches!(binning, Binning::Ranges { apart: true, .. }) { 8.0 } else { 1.0 };
+        let is_apart = matches!(binning, Binning::Ranges { apart: true, .. });
+        let room = if is_apart { 8.0 } else { 1.0 };
+        let places = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(index, group)| (0..group.members.len()).map(move |place| (index, place)));
+        let places = if matches!(binning, Binning::Exact) { Vec::new() } else { places.collect() };
         let sum = room * sum;
         let whole = sum < f64::from(i32::MAX) && given.iter().all(|weight| weight.fract() == 0.0);
         let unit = if whole { 1.0 } else { 1.0 / scale_for(sum / room, 52) };
@@ -92,11 +103,20 @@ impl<'a> Prepared<'a> {
                 whole,
                 total: (sum / unit) as i64,
                 groups,
+                places,
+                is_apart,
                 sorted,
                 entropy_terms: OnceLock::new(),
             },
             sample,
         )
+    }
+
+    /// A feature's codes, for an ensemble.
+    #[inline(always)]
+    pub(super) fn codes(&self, feature: usize) -> Codes<'_> {
+        let (group, place) = self.places.as_slice()[feature];
+        self.groups.as_slice()[group].member(place)
     }
 
     /// Entropy's term for every weight that a node can have, unless they are too many to list.
@@ -134,11 +154,6 @@ impl<'a> Prepared<'a> {
 }
 
 impl Sample {
-    /// Rows of a table in which every feature has bins. A row may be there several times.
-    pub(crate) fn of(rows: Vec<u32>) -> Self {
-        Self { rows, sorted: Vec::new() }
-    }
-
     /// The rows that are marked, by row index.
     pub(crate) fn filter(&self, marked: &[bool]) -> Self {
         let rows: Vec<_> = self.rows.iter().copied().filter(|&row| marked[row as usize]).collect();
@@ -198,11 +213,7 @@ pub(super) fn entries(
     radix::sort(&mut items, spare);
     let key = |item: u64| column.get(item as u32 as usize);
     if shift > 0 {
-        for run in items.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1) {
-            if !run.is_sorted_by_key(|&item| key(item)) {
-                run.sort_unstable_by_key(|&item| key(item));
-            }
-        }
+        radix::settle_ties(&mut items, |row| column.get(row));
     }
     let class = |row: usize| if classes.is_empty() { 0 } else { (classes[row] as u64) << ROW_BITS };
     let (all, mut index, mut rank) = (items.as_mut_slice(), 0, 0);

@@ -25,26 +25,26 @@ pub(super) struct Ranking<'a> {
     pub rules: &'a Rules,
     pub targets: &'a NodeTargets,
     pub proposals: &'a [Option<Proposal>],
+    /// Those that were tried. The earliest wins a tie.
+    pub features: &'a [usize],
 }
 
 impl Ranking<'_> {
     fn proposed(&self) -> impl Iterator<Item = (usize, &Proposal)> + Clone {
-        self.proposals
+        self.features
             .iter()
-            .enumerate()
-            .filter_map(|(feature, proposal)| Some((feature, proposal.as_ref()?)))
+            .filter_map(|&feature| Some((feature, self.proposals[feature].as_ref()?)))
     }
 
     pub(super) fn best_by_score(&self) -> Option<(usize, f64)> {
-        let (proposals, mut feature, mut bar, mut best) =
-            (self.proposals, 0, f64::NEG_INFINITY, None);
-        while feature < proposals.len() {
-            if let Some(proposal) = &proposals[feature]
+        let (mut features, mut bar, mut best) = (self.features, f64::NEG_INFINITY, None);
+        while let [feature, later @ ..] = features {
+            if let Some(proposal) = &self.proposals[*feature]
                 && proposal.score > bar
             {
-                (bar, best) = (proposal.score + self.targets.tolerance, Some((feature, proposal)));
+                (bar, best) = (proposal.score + self.targets.tolerance, Some((*feature, proposal)));
             }
-            feature += 1;
+            features = later;
         }
         best.map(|(feature, proposal)| (feature, self.gain(proposal)))
     }

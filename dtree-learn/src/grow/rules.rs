@@ -15,9 +15,8 @@ pub(crate) struct Rules {
     pub min_leaf: f64,
     pub max_depth: usize,
     pub max_leaves: Option<usize>,
-    /// How many features each node draws, by this seed, to choose among.
+    /// How many features each node draws, to choose among.
     pub max_features: Option<usize>,
-    pub seed: u64,
     /// By feature, or empty: the sign of how the mean, or this class's share, must move with it.
     pub monotone: Vec<i8>,
     pub positive: usize,

@@ -96,6 +96,12 @@ impl Lead {
         proposal
     }
 
+    /// Whether no later feature can beat it.
+    #[inline(always)]
+    pub(super) fn is_perfect(&self, node: &NodeTargets) -> bool {
+        self.floor(usize::MAX, node.tolerance) >= node.perfect
+    }
+
     fn floor(&self, feature: usize, tolerance: f64) -> f64 {
         match self.is_shared {
             // Threads meet the features in any order, so they keep well clear of every tie.
@@ -121,7 +127,30 @@ pub(super) enum Unit<'a> {
 }
 
 impl<M: Measure> Scan<'_, M> {
-    /// Hands over the proposal of each of a unit's features. Returns whether any of them varies here.
+    /// The proposal of a feature that is kept apart, and whether it varies here. It is the `turn`-th tried.
+    #[inline(always)]
+    pub(super) fn alone(
+        &self,
+        feature: usize,
+        turn: usize,
+        Tallies { histogram, left, .. }: &mut Tallies,
+        lead: &mut Lead,
+    ) -> (Option<Proposal>, bool) {
+        let codes = self.data.codes(feature);
+        histogram.count_alone(codes, self.node, M::RESIDUALS);
+        left.resize(self.node.totals.len(), 0);
+        let (cells, filled) = histogram.filled();
+        let (proposal, varies) = (
+            lead.try_feature(turn, self.node, |floor| {
+                self.member(codes.member, cells, filled, left, floor)
+            }),
+            filled.len() > 1,
+        );
+        histogram.clear();
+        (proposal, varies)
+    }
+
+    /// Hands over the proposal of each of a unit's features.
     pub(super) fn unit(
         &self,
         unit: Unit,
@@ -129,8 +158,8 @@ impl<M: Measure> Scan<'_, M> {
         tallies: &mut Tallies,
         lead: &mut Lead,
         found: &mut impl FnMut(usize, Option<Proposal>),
-    ) -> bool {
-        let (Tallies { histogram, left, sides }, mut varies) = (tallies, false);
+    ) {
+        let Tallies { histogram, left, sides } = tallies;
         match unit {
             Unit::Sorted(feature, entries) => {
                 sides.resize(if M::RESIDUALS { 0 } else { CLASSES }, [0; 2]);
@@ -151,7 +180,7 @@ impl<M: Measure> Scan<'_, M> {
                         count += 1;
                     }
                     let filled;
-                    ((filled, rest), varies) = (rest.split_at(count), varies || count > 1);
+                    (filled, rest) = rest.split_at(count);
                     found(
                         member.feature,
                         lead.try_feature(member.feature, self.node, |floor| {
@@ -162,7 +191,6 @@ impl<M: Measure> Scan<'_, M> {
                 histogram.clear();
             }
         }
-        varies
     }
 
     /// The proposal of a feature that has been counted, from the bins that hold anything.

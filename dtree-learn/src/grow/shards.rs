@@ -37,7 +37,7 @@ impl<'a> Shards<'a> {
         let count = (table.rows.len() * table.schema.features.len() / (2 * CELLS_TO_SHARE))
             .clamp(1, threads);
         let shard = |_| Shard {
-            partitioner: Partitioner::new(table, 1),
+            partitioner: Partitioner::of(data, 1),
             rows: Vec::new(),
             ranges: Vec::new(),
             histogram: Vec::new(),
@@ -49,6 +49,11 @@ impl<'a> Shards<'a> {
             bins,
             spare: Vec::new(),
         }
+    }
+
+    /// How many threads they can keep busy.
+    pub(crate) fn threads(&self) -> usize {
+        self.shards.len()
     }
 
     /// Makes these ascending rows the root, and returns its histogram.

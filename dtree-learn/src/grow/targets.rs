@@ -1,7 +1,17 @@
 //! A node's targets, in the form that the scans read.
 
 use super::Prepared;
+use dtree_data::Targets;
 use dtree_model::tree::Stats;
+
+/// All the copies of one row in a bootstrap sample.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Draw {
+    pub row: u32,
+    pub channel: u32,
+    /// Their weight, and their residuals.
+    pub sums: [i64; 2],
+}
 
 /// A histogram has several *channels* for each bin: the weight of each of the node's classes, or
 /// else a weight and a sum of residuals.
@@ -13,6 +23,9 @@ pub(super) struct NodeTargets {
     pub classes: Vec<usize>,
     /// By row: its weighted distance from the node's mean, in fixed point.
     pub residuals: Vec<i64>,
+    /// Where features are kept apart: the node's rows, gathered once for all of them.
+    draws: Vec<Draw>,
+    draw_count: usize,
     /// By channel: the node's total.
     pub totals: Vec<i64>,
     pub weight: i64,
@@ -26,7 +39,7 @@ pub(super) struct NodeTargets {
 }
 
 impl NodeTargets {
-    pub(super) fn set_classes(&mut self, data: &Prepared, node: &Stats, weight: i64) {
+    pub(super) fn set_classes(&mut self, data: &Prepared, rows: &[u32], node: &Stats, weight: i64) {
         self.channels.resize(data.table.schema.classes.len(), 0);
         self.classes.clear();
         self.totals.clear();
@@ -36,6 +49,22 @@ impl NodeTargets {
             self.totals.push((weight / data.unit) as i64);
         }
         self.weight = weight;
+        if let (true, Targets::Classes { classes, .. }) = (data.is_apart, &data.table.targets) {
+            let (channels, classes) = (&*self.channels, classes.as_slice());
+            self.draw_count = gather(
+                &mut self.draws,
+                data,
+                rows,
+                #[inline(always)]
+                |row, _| (channels[classes[row] as usize] as u32, 0),
+            )
+            .0;
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn draws(&self) -> &[Draw] {
+        &self.draws.as_slice()[..self.draw_count]
     }
 
     #[inline]
@@ -45,6 +74,17 @@ impl NodeTargets {
         rows: &[u32],
         residual: impl Fn(usize) -> f64,
     ) {
+        if data.is_apart {
+            let sums;
+            (self.draw_count, sums) = gather(
+                &mut self.draws,
+                data,
+                rows,
+                #[inline(always)]
+                |row, weight| (0, (residual(row) * weight as f64) as i64),
+            );
+            return self.set_totals(sums);
+        }
         if self.residuals.is_empty() {
             self.residuals = vec![0; data.table.rows.len()];
         }
@@ -56,8 +96,42 @@ impl NodeTargets {
             residuals[row] = (residual(row) * weight as f64) as i64;
             (total, sum, index) = (total + weight, sum + residuals[row], index + 1);
         }
-        self.totals.clear();
-        self.totals.extend([total, sum]);
-        self.weight = total;
+        self.set_totals([total, sum]);
     }
+
+    #[inline(always)]
+    pub(super) fn set_totals(&mut self, [weight, sum]: [i64; 2]) {
+        self.totals.clear();
+        self.totals.push(weight);
+        self.totals.push(sum);
+        self.weight = weight;
+    }
+}
+
+/// Fills in the draws of these rows, whose copies are adjacent, and returns how many there are,
+/// with their sums. `target` gives a row's channel and residual, given its weight.
+#[inline(always)]
+fn gather(
+    draws: &mut Vec<Draw>,
+    data: &Prepared,
+    mut rows: &[u32],
+    target: impl Fn(usize, i64) -> (u32, i64),
+) -> (usize, [i64; 2]) {
+    if draws.len() < rows.len() {
+        draws.resize(rows.len(), Draw::default());
+    }
+    let (draws, weights) = (draws.as_mut_slice(), data.weights.as_slice());
+    let (mut count, mut last, mut own, mut all) = (0, u32::MAX, [0; 2], [0; 2]);
+    while let [row, later @ ..] = rows {
+        let weight = if weights.is_empty() { 1 } else { weights[*row as usize] };
+        let ((channel, residual), is_copy) = (target(*row as usize, weight), *row == last);
+        let kept = -(is_copy as i64);
+        (own, all) = (
+            [(own[0] & kept) + weight, (own[1] & kept) + residual],
+            [all[0] + weight, all[1] + residual],
+        );
+        (count, last, rows) = (count + !is_copy as usize, *row, later);
+        draws[count - 1] = Draw { row: last, channel, sums: own };
+    }
+    (count, all)
 }

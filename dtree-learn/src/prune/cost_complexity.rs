@@ -18,6 +18,11 @@ impl Collapses {
     /// Each node keeps the groups of splits below it that collapse together, the strongest on top.
     /// A group that would outlast its parent must go with it instead, so the parent absorbs it.
     pub(crate) fn of(tree: &Tree<Stats>) -> Self {
+        Self::by(tree, |id| tree.decrease(id))
+    }
+
+    /// The same for any cost, given how much each split lowers it.
+    pub(crate) fn by(tree: &Tree<Stats>, decrease: impl Fn(NodeId) -> f64) -> Self {
         let total = tree[NodeId::ROOT].value.weight;
         let mut alphas = vec![0.0; tree.nodes.len()];
         let mut decreases = vec![0.0; tree.nodes.len()];
@@ -29,7 +34,7 @@ impl Collapses {
             for child in tree[id].children() {
                 groups.append(&mut std::mem::take(&mut heaps[child.0]));
             }
-            let (mut decrease, mut leaves) = (tree.decrease(id) / total, split.branches() - 1);
+            let (mut decrease, mut leaves) = (decrease(id) / total, split.branches() - 1);
             while let Some(&(alpha, more, top)) = groups.peek()
                 && f64::from_bits(alpha) >= decrease / leaves as f64
             {

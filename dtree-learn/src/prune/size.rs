@@ -1,6 +1,43 @@
-//! Cuts a tree to a number of leaves exactly: the subtree of least cost, by dynamic programming.
+//! Cuts a tree to a size: by the strength of its splits, or exactly, by dynamic programming.
 
 use dtree_model::tree::{NodeId, Stats, Tree};
+
+use super::cost_complexity::Collapses;
+
+/// The splits that lower a cost, in the reverse of the order in which weakest-link pruning takes them.
+pub(crate) struct Ranked<'a> {
+    tree: &'a Tree<Stats>,
+    /// By node: its place in that order.
+    places: Vec<usize>,
+    count: usize,
+}
+
+impl<'a> Ranked<'a> {
+    pub(crate) fn of(tree: &'a Tree<Stats>, cost: impl Fn(&Stats) -> f64) -> Self {
+        let decrease = |id: NodeId| {
+            tree[id]
+                .children()
+                .fold(cost(&tree[id].value), |rest, child| rest - cost(&tree[child].value))
+                .max(0.0)
+        };
+        let (alphas, mut places) =
+            (Collapses::by(tree, decrease).0, vec![usize::MAX; tree.nodes.len()]);
+        // Among equals, a parent stays before its children, and one subtree before the next.
+        let mut order: Vec<_> = tree.preorder().filter(|id| alphas[id.0] > 0.0).collect();
+        order.sort_by(|a, b| alphas[b.0].total_cmp(&alphas[a.0]));
+        order.iter().enumerate().for_each(|(place, id)| places[id.0] = place);
+        Self { tree, places, count: order.len() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.count
+    }
+
+    /// The subtree with so many of them.
+    pub(crate) fn first(&self, splits: usize) -> Tree<Stats> {
+        self.tree.top(|id| self.places[id.0] < splits)
+    }
+}
 
 /// By node: the least cost of its subtree with at most 1, 2, 3, … leaves.
 pub(crate) struct Sizes<'a> {
@@ -75,6 +112,6 @@ impl<'a> Sizes<'a> {
                 spare -= spent;
             }
         }
-        self.tree.clone().cut(|id| keeps_split[id.0])
+        self.tree.top(|id| keeps_split[id.0])
     }
 }

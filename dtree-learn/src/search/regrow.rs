@@ -10,6 +10,7 @@ use dtree_model::tree::{NodeId, Split, Stats, Test, Tree};
 const TRIES_BELOW_ROOT: usize = 2;
 const RANDOM_THRESHOLDS: f64 = 0.3;
 const OFFERED_LEAVES: usize = 4;
+const SHORT_CHAIN: usize = 24;
 
 impl Searcher<'_> {
     /// Improves each subtree in turn, from the top, and then how the leaves are shared among them.
@@ -19,10 +20,13 @@ impl Searcher<'_> {
         sample: &Sample,
         leaves: usize,
     ) -> Tree<Stats> {
-        let mut pending = vec![(NodeId::ROOT, sample.clone(), 0)];
-        while let Some((id, sample, depth)) = pending.pop() {
+        let mut pending = vec![(NodeId::ROOT, sample.clone(), 0, usize::MAX)];
+        while let Some((id, sample, depth, mut last_height)) = pending.pop() {
             let own = tree.subtree(id);
-            if own.leaves() > 1 && cost(&own) > 0.0 {
+            // Down a long chain, each node would only repeat the last one's search.
+            let is_due = own.depth() <= SHORT_CHAIN || own.depth() <= last_height / 2;
+            if own.leaves() > 1 && cost(&own) > 0.0 && is_due {
+                last_height = own.depth();
                 let tries = if depth == 0 { 1 } else { TRIES_BELOW_ROOT };
                 let mut best = own;
                 for _ in 0..tries {
@@ -40,7 +44,12 @@ impl Searcher<'_> {
                             self.marks[row as usize] =
                                 split.branch(self.table.key(row, split.feature)) == Some(branch)
                         });
-                        pending.push((split.child(branch), sample.filter(&self.marks), depth + 1));
+                        pending.push((
+                            split.child(branch),
+                            sample.filter(&self.marks),
+                            depth + 1,
+                            last_height,
+                        ));
                     }
                 }
                 // Each leaf grows a little. The cut at the end keeps whichever leaves gain most.

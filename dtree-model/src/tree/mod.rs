@@ -162,6 +162,14 @@ impl<T: Clone + Default> Tree<T> {
         })
     }
 
+    /// The same as a copy, in a time that depends only on what is kept.
+    pub fn top(&self, keeps_split: impl Fn(NodeId) -> bool) -> Self {
+        Self::collect(NodeId::ROOT, |id| Node {
+            value: self[id].value.clone(),
+            split: self[id].split.clone().filter(|_| keeps_split(id)),
+        })
+    }
+
     /// Numbers the nodes as growing depth first does, so equal trees are equal arenas.
     fn collect(root: NodeId, mut take: impl FnMut(NodeId) -> Node<T>) -> Self {
         let (mut nodes, mut pending) = (vec![take(root)], vec![0]);

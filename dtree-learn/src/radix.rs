@@ -5,7 +5,7 @@ const DIGITS: usize = 1 << DIGIT_BITS;
 const PASSES: usize = 3;
 
 /// Sorts by the upper 32 bits. The lower ones are a payload, which must ascend to begin with.
-pub(super) fn sort(items: &mut Vec<u64>, spare: &mut Vec<u64>) {
+pub(crate) fn sort(items: &mut Vec<u64>, spare: &mut Vec<u64>) {
     let count = items.len();
     if count < 128 {
         return items.sort_unstable();
@@ -38,6 +38,22 @@ pub(super) fn sort(items: &mut Vec<u64>, spare: &mut Vec<u64>) {
             index += 1;
         }
         std::mem::swap(items, spare);
+    }
+}
+
+/// Sorts each run of items that tie by the whole `key` of their payloads, and then by those.
+pub(crate) fn settle_ties<K: Ord>(items: &mut [u64], key: impl Fn(usize) -> K) {
+    let (mut start, mut end, mut is_sorted) = (0, 1, true);
+    while start < items.len() {
+        if end < items.len() && items[end] >> 32 == items[start] >> 32 {
+            is_sorted &= key(items[end - 1] as u32 as usize) <= key(items[end] as u32 as usize);
+        } else {
+            if !is_sorted {
+                items[start..end].sort_unstable_by_key(|&item| (key(item as u32 as usize), item));
+            }
+            (start, is_sorted) = (end, true);
+        }
+        end += 1;
     }
 }
 
