@@ -82,7 +82,8 @@ impl Builder {
             };
             println!("cargo::rerun-if-changed={path}");
         }
-        let module = Module::compile(&options, Host::File(&self.runtime))?;
+        let tell = |line| println!("cargo::warning=note: {line}");
+        let module = Module::compile_aloud(&options, Host::File(&self.runtime), tell)?;
         for diagnostic in &module.diagnostics {
             // Cargo shows a build script's notes in no other way.
             let level = if diagnostic.is_warning { "" } else { "note: " };

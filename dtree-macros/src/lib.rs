@@ -38,7 +38,9 @@ pub fn expand(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 fn compile(options: &Options, facade: &TokenStream, arguments: &Arguments) -> Result<TokenStream> {
     let settings = options.check()?;
     let watches = settings.inputs().map(output::watch).collect::<Result<TokenStream>>()?;
-    let entry = cache::get_or_make(options, &settings, || Module::compile(options, Host::Macro))?;
+    let entry = cache::get_or_make(options, &settings, || {
+        Module::compile_aloud(options, Host::Macro, output::note)
+    })?;
     Ok(output::success(&entry, facade, &watches, arguments.source_span()))
 }
 

@@ -34,16 +34,18 @@ pub(crate) fn watch(path: &Path) -> Result<TokenStream> {
     ))
 }
 
+/// Standard error reaches the user at once, and is no lint that `deny(warnings)` would stop at.
+pub(crate) fn note(line: String) {
+    let _ = writeln!(std::io::stderr(), "note: {line}");
+}
+
 pub(crate) fn success(
     entry: &Entry,
     facade: &TokenStream,
     watches: &TokenStream,
     source: Span,
 ) -> TokenStream {
-    for note in &entry.notes {
-        // Standard error reaches the user, and is no lint that `deny(warnings)` would stop at.
-        let _ = writeln!(std::io::stderr(), "note: dtree, mod {}: {note}", entry.name);
-    }
+    entry.notes.iter().for_each(|each| note(format!("dtree, mod {}: {each}", entry.name)));
     // A deprecated item is the only warning that a stable macro can give.
     let warnings = entry.warnings.iter().map(|warning| {
         quote_spanned!(source=> const _: () = { #[deprecated = #warning] const WARNING: () = (); WARNING };)

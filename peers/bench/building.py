@@ -4,27 +4,22 @@ import itertools
 import json
 import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
 
+import lleaves
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from bench import plain, sets
+from bench.ensemble_training import lightgbm_model, trees_per_round
 from bench.sets import DEPENDENCY, best, cargo, crate, seconds
 from common.data import Data
 from common.tools import DTREE, ROOT, dtree, run, scratch, table
 
 ALPHA = 0.001
 LARGE_LEAVES = 25_000
-OPTIMISED = """[profile.dev.package.dtree-learn]
-opt-level = 3
-[profile.dev.package.dtree-data]
-opt-level = 3
-[profile.dev.package.dtree-model]
-opt-level = 3
-[profile.dev.package.csv-core]
-opt-level = 3
-"""
+OPTIMISED = "[profile.dev.build-override]\nopt-level = 3\n"
 EDITS = itertools.count(time.time_ns())
 
 
@@ -43,20 +38,87 @@ def in_python(data: Data) -> None:
     )
 
 
+def added(options: str, more: str = "") -> Callable[[], float]:
+    """Measures what a call adds to a build, over one that finds its module in the cache."""
+
+    def with_name(number: int) -> float:
+        return build("macro", f"dtree::dtree!({options}, name = m{number});", more)
+
+    with_name(0)
+    cached = best(lambda: with_name(0), 3)
+    return lambda: with_name(next(EDITS)) - cached
+
+
+def source(data: Data) -> str:
+    return f'file = "{data.path.resolve()}", task = {data.task}'
+
+
 def training_in_macro(data: Data) -> list[object]:
-    def call(number: int, options: str) -> str:
-        file = f'file = "{data.path.resolve()}"'
-        return f"dtree::dtree!({file}, task = classification, name = m{number}{options});"
+    file = source(data)
+    fixed, python = sets.in_turns(
+        [added(f"{file}, algo = cart, alpha = {ALPHA}"), lambda: seconds(lambda: in_python(data))]
+    )
+    return [
+        data.name,
+        fixed,
+        python,
+        python / fixed,
+        best(added(file)),
+        best(added(file, OPTIMISED)),
+    ]
 
-    def added(more: str, options: str) -> float:
-        """A new name misses the cache. What a build from the cache takes is subtracted."""
-        build("macro", call(0, options), more)
-        cached = best(lambda: build("macro", call(0, options), more), 5)
-        return best(lambda: build("macro", call(next(EDITS), options), more), 5) - cached
 
-    python = best(lambda: seconds(lambda: in_python(data)))
-    fixed = added("", f", algo = cart, alpha = {ALPHA}")
-    return [data.name, fixed, python, python / fixed, added("", ""), added(OPTIMISED, "")]
+def default_regression() -> list[object]:
+    data, tree = sets.friedman(200, 20), DecisionTreeRegressor()
+    times = sets.in_turns([added(source(data)), lambda: seconds(lambda: tree.fit(data.x, data.y))])
+    return [f"the default on {data.name}, and one scikit-learn fit", *times]
+
+
+def json_beside_csv(data: Data) -> list[object]:
+    file = scratch("building") / f"{data.name}.json"
+    data.frame.to_json(file, orient="records")
+    stump = "algo = cart, max_depth = 1, prune = none"
+    calls = [
+        f'file = "{path.resolve()}", task = {data.task}, {stump}' for path in [file, data.path]
+    ]
+    return [
+        f"reading {data.name} as JSON, and as CSV",
+        *sets.in_turns([added(call) for call in calls]),
+    ]
+
+
+def boosting(data: Data) -> list[object]:
+    trees = dtree("train", data.path, task=data.task, algo="boost")["trees"]
+    rounds = trees // trees_per_round(data)
+    peer, x = lightgbm_model(data, rounds, 31), sets.categorical(data)
+    times = sets.in_turns(
+        [added(f"{source(data)}, algo = boost"), lambda: seconds(lambda: peer.fit(x, data.y))]
+    )
+    return [f"boosting {data.name}, and LightGBM's {rounds} rounds", *times]
+
+
+def large_ensemble() -> list[object]:
+    data, file = sets.binary(20), scratch("building") / "large.txt"
+    lightgbm_model(data, 1000, 63).fit(data.x, data.y).booster_.save_model(file)
+    keep = "std::hint::black_box((model::predict as fn(&_) -> _, model::predict_batch as fn(&_, &mut _)));"
+    empty = min(build("macro", "", "", "--release") for _ in range(2))
+    call = f'dtree::dtree!(model = "{file}", name = m{(number := next(EDITS))});\nuse m{number} as model;'
+    ours = build("macro", call, "", "--release", main=keep) - empty
+    return [
+        "a release build of 1,000 trees of 63 leaves, and lleaves' compiler",
+        ours,
+        seconds(lleaves.Model(file).compile),
+    ]
+
+
+def long_builds(given: list[Data]) -> None:
+    rows = [
+        default_regression(),
+        *map(json_beside_csv, given[:1]),
+        *map(boosting, given[:3]),
+        large_ensemble(),
+    ]
+    sets.pairs("What the macro adds to a build (s)", rows)
 
 
 def rebuild(data: Data) -> list[object]:
@@ -82,10 +144,12 @@ def cold_builds() -> list[object]:
     iris = crate(
         "iris", f'dtree::dtree!(file = "{ROOT}/data/iris.csv");\nfn main() {{}}', DEPENDENCY
     )
-    source = "#[derive(serde::Deserialize)]\nstruct Row;\n"
-    source += 'fn main() { serde_json::from_str::<Row>("null").unwrap(); }'
+    program = "#[derive(serde::Deserialize)]\nstruct Row;\n"
+    program += 'fn main() { serde_json::from_str::<Row>("null").unwrap(); }'
     serde = crate(
-        "with-serde", source, 'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\n'
+        "with-serde",
+        program,
+        'serde = { version = "1", features = ["derive"] }\nserde_json = "1"\n',
     )
     ours, theirs = (min(cold(folder) for _ in range(2)) for folder in [iris, serde])
     return [

@@ -17,7 +17,13 @@ import treelite
 import ydf
 
 from bench import sets
-from bench.ensemble_training import TREES, forest_model, forest_shape, lightgbm_model
+from bench.ensemble_training import (
+    TREES,
+    forest_model,
+    forest_shape,
+    lightgbm_model,
+    trees_per_round,
+)
 from bench.prediction import ROWS, features, shuffled
 from common.data import Data
 from common.tools import DTREE, ROOT, dtree, run, scratch, table
@@ -55,16 +61,24 @@ def by_ydf(data: Data, folder: Path, learner: Any, **options: object) -> Measure
         model = learner(label="y", task=task, max_depth=-1, **options).train(rows, verbose=0)
         model.save(str(folder / "ydf"))
     model, rows = ydf.load_model(str(folder / "ydf")), rows.iloc[shuffled(data)[:YDF_ROWS]]
-    timing = {"benchmark_duration": 0.1, "warmup_duration": 0.1, "batch_size": 1000, "num_threads": 1}
+    timing = {
+        "benchmark_duration": 0.1,
+        "warmup_duration": 0.1,
+        "batch_size": 1000,
+        "num_threads": 1,
+    }
     return lambda: float(model.benchmark(rows, **timing).duration_per_example * 1e9)
 
 
 def boosted_case(whole: Data, trees: int, leaves: int) -> Case:
     """LightGBM trains the model, and every peer but YDF runs that very one. Compiled ones are kept."""
     data, folder = training_part(whole), scratch(f"ensembles/{whole.name}-{trees}-{leaves}")
-    classes = len(np.unique(data.y))
-    per_round = 1 if data.regression or classes == 2 else classes
-    rounds, frame, file = round(trees / per_round), sets.categorical(data), folder / "model.txt"
+
+    rounds, frame, file = (
+        round(trees / trees_per_round(data)),
+        sets.categorical(data),
+        folder / "model.txt",
+    )
     booster = lightgbm_model(data, rounds, leaves).fit(frame, data.y).booster_
     booster.save_model(file)
     codes = frame.apply(lambda cells: cells.cat.codes if cells.dtype == "category" else cells)
@@ -95,7 +109,9 @@ def forest_case(whole: Data) -> Case:
     """Each grows a forest by the same rules. The compilers take too long on one of this size."""
     data, folder = training_part(whole), scratch(f"ensembles/{whole.name}-forest")
     shape, file = forest_shape(data), folder / "model.json"
-    report = dtree("train", data.path, task=data.task, algo="forest", trees=TREES, out=file, **shape)
+    report = dtree(
+        "train", data.path, task=data.task, algo="forest", trees=TREES, out=file, **shape
+    )
     rules = {"num_candidate_attributes": shape["max_features"], "min_examples": shape["min_leaf"]}
     rules |= {"num_trees": TREES, "compute_oob_performances": False}
     peers = {"YDF": by_ydf(data, folder, ydf.RandomForestLearner, **rules)}
@@ -110,7 +126,10 @@ def programs(cases: list[Case]) -> list[Path]:
     """With and without AVX-512. Each prints a case's one row, batch, and batch at run time."""
     modules, statements = "", ""
     for index, case in enumerate(cases):
-        name, file = f"case{index}", sets.part(case.data, shuffled(case.data), "ensembles/rows").path
+        name, file = (
+            f"case{index}",
+            sets.part(case.data, shuffled(case.data), "ensembles/rows").path,
+        )
         rows = features(name, case.data, json.loads(case.model.read_text()))
         modules += f'mod {name} {{ dtree::dtree!(model = "{case.model}", name = tree); }}\n'
         statements += f'measure_ensemble!({name}, {rows}, "{case.model}", "{file}");\n'

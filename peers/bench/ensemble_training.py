@@ -39,7 +39,7 @@ def ours(data: Data, **options: object) -> Entrant:
         dtree("train", train.path, **options, out=model)
         return float(dtree("eval", test.path, model=model)[metric])
 
-    return Entrant(lambda: dtree("train", train.path, **options)["train_seconds"], score)
+    return Entrant(sets.fit(train, **options), score)
 
 
 def is_test(data: Data) -> Any:
@@ -58,6 +58,11 @@ def theirs(data: Data, x: Any, model: Any) -> Entrant:
 def race(*entrants: Entrant) -> list[tuple[float, float]]:
     times = sets.in_turns([entrant.seconds for entrant in entrants])
     return [(time, entrant.score()) for time, entrant in zip(times, entrants, strict=True)]
+
+
+def trees_per_round(data: Data) -> int:
+    classes = len(np.unique(data.y))
+    return 1 if data.regression or classes == 2 else classes
 
 
 def lightgbm_model(data: Data, rounds: int, leaves: int) -> Any:
@@ -102,13 +107,17 @@ def forest_model(data: Data, library: Any) -> Any:
 
 def forest(data: Data) -> list[tuple[float, float]]:
     x = np.asarray(data.x, dtype="float32")
-    peers = [theirs(data, x, forest_model(data, each)) for each in [sklearn.ensemble, sklearnex.ensemble]]
+    peers = [
+        theirs(data, x, forest_model(data, each)) for each in [sklearn.ensemble, sklearnex.ensemble]
+    ]
     return race(ours(data, algo="forest", **forest_shape(data)), *peers)
 
 
 def report(title: str, peers: list[str], results: dict[str, list[tuple[float, float]]]) -> None:
     rows: list[list[object]] = []
-    ratios = {name: [time / own[0] for time, _ in others] for name, (own, *others) in results.items()}
+    ratios = {
+        name: [time / own[0] for time, _ in others] for name, (own, *others) in results.items()
+    }
     for name, result in results.items():
         scores = " / ".join(f"{score:.3f}" for _, score in result)
         rows.append([name, *(time for time, _ in result), *ratios[name], scores])

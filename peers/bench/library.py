@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bench import sets
 from common.data import Data
-from common.tools import ROOT, dtree, scratch, table
+from common.tools import ROOT, dtree, scratch
 
 DEPTH = 12
 PAIRS = {
@@ -33,8 +33,5 @@ def measure(_: list[Data]) -> None:
     times = sets.figures(
         sets.cargo(sets.crate("library", source, dependencies), "run", "--release")
     )
-    rows = [
-        [what, 1e3 * times[a][0], 1e3 * times[b][0], times[a][0] / times[b][0]]
-        for what, (a, b) in PAIRS.items()
-    ]
-    table(f"The library on {data.name} (ms)", ["what", "the first", "the second", "ratio"], rows)
+    rows = [[what, 1e3 * times[a][0], 1e3 * times[b][0]] for what, (a, b) in PAIRS.items()]
+    sets.pairs(f"The library on {data.name} (ms)", rows)

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import pandas as pd
 from sklearn.datasets import make_classification, make_friedman1
 
 from common.data import Array, Data
-from common.tools import ROOT, run, scratch
+from common.tools import ROOT, run, scratch, table
 
 # A smaller set trains in about a millisecond.
 LEAST_ROWS = 5_000
@@ -75,6 +76,7 @@ def as_numbers(data: Data, rows: Array | slice = slice(None), name: str = "train
     return path
 
 
+@cache
 def native_program() -> Path:
     manifest, target = ROOT / "peers/native/Cargo.toml", scratch("native")
     run("cargo", "build", "--release", "--manifest-path", manifest, "--target-dir", target)
@@ -88,6 +90,22 @@ def figures(printed: str) -> dict[str, list[float]]:
 
 def native(*arguments: object) -> dict[str, list[float]]:
     return figures(run(native_program(), *arguments, env={**os.environ, "RAYON_NUM_THREADS": "1"}))
+
+
+def fit_command(data: Data, **options: object) -> list[object]:
+    options = {"task": data.task, "threads": 1, **options}
+    return [
+        native_program(),
+        "fit",
+        data.path,
+        *(f"{name}={value}" for name, value in options.items()),
+    ]
+
+
+def fit(data: Data, **options: object) -> Callable[[], float]:
+    """Measures dtree's training, by default on one thread."""
+    command = fit_command(data, **options)
+    return lambda: figures(run(*command))["dtree"][0]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -105,12 +123,16 @@ def best(measure: Callable[[], float], runs: int = 7, patience: float = 3) -> fl
     return least
 
 
-def in_turns(measures: Sequence[Callable[[], Any]], turns: int = 5, patience: float = 6) -> list[Any]:
+def in_turns(
+    measures: Sequence[Callable[[], Any]], turns: int = 5, patience: float = 6
+) -> list[Any]:
     """The least figures of each measure. They take turns, so that they share the machine's moods."""
     start, least = time.perf_counter(), [measure() for measure in measures]
     for turn in range(1, turns):
         if turn == 1 or time.perf_counter() < start + patience:
-            least = [np.minimum(old, measure()) for old, measure in zip(least, measures, strict=True)]
+            least = [
+                np.minimum(old, measure()) for old, measure in zip(least, measures, strict=True)
+            ]
     return [np.asarray(figure).tolist() for figure in least]
 
 
@@ -122,6 +144,15 @@ def peak_bytes(*command: object) -> int:
 
 def geometric_mean(ratios: list[float]) -> float:
     return float(np.exp(np.mean(np.log(ratios))))
+
+
+def pairs(title: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Prints rows of a name and two figures, with their ratios."""
+    table(
+        title,
+        ["what", "the first", "the second", "ratio"],
+        [[*row, row[1] / row[2]] for row in rows],
+    )
 
 
 def crate(name: str, source: str, more: str = "", file: str = "main.rs") -> Path:

@@ -122,10 +122,10 @@ impl Cells {
     }
 
     /// Adds a JSON number, whose point is a decimal one in every country.
-    pub(super) fn push_literal(&mut self, row: usize, bytes: &[u8]) {
+    pub(super) fn push_literal(&mut self, row: usize, bytes: &[u8], start: usize, end: usize) {
         let (marks, point) = (self.marks, self.notation.point);
         self.marks = Marks::POINT;
-        self.push(row, bytes, 0, bytes.len());
+        self.push(row, bytes, start, end);
         (self.marks, self.notation.point) = (marks, point);
     }
 

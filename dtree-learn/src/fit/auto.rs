@@ -31,7 +31,9 @@ pub(super) fn choose(
         && fitter.data.table.times.is_none()
         && !folds.is_empty();
     let (mut works, mut candidates) = (Vec::new(), Vec::new());
-    for recipe in recipes {
+    // Recipes that choose alpha differ in `min_leaf`, and the last has the largest leaves.
+    let mut has_spare_leaves = false;
+    for recipe in recipes.iter().rev() {
         let (error, leaves, work) = match recipe.pruning {
             _ if !is_large || recipe.effort.is_some() || recipe.max_bytes.is_some() => {
                 let fit = fitter.follow(sample.clone(), recipe, folds)?;
@@ -42,10 +44,13 @@ pub(super) fn choose(
                 };
                 (error, fit.tree.leaves(), Work::Done(fit.into()))
             }
+            // Where pruning removes many of the larger leaves, smaller ones have nothing to add.
+            Pruning::CrossValidated { .. } if has_spare_leaves => break,
             Pruning::CrossValidated { one_se } => {
                 let tried = fitter.tried_in_folds(sample, recipe, folds)?;
                 let steps = fitter.steps(&tried.trials[0].tree, &tried, recipe);
                 let step = steps[alpha::choose(&steps, one_se)];
+                has_spare_leaves = 3 * step.leaves < 2 * steps[0].leaves;
                 (step.error, step.leaves, Work::Tried(tried))
             }
             _ => {
@@ -53,8 +58,9 @@ pub(super) fn choose(
                 (error, leaves, Work::Nothing)
             }
         };
-        candidates.push(Candidate { recipe: recipe.to_string(), error, leaves, chosen: false });
-        works.push(work);
+        candidates
+            .insert(0, Candidate { recipe: recipe.to_string(), error, leaves, chosen: false });
+        works.insert(0, (recipe, work));
     }
     let least = candidates.iter().map(|candidate| candidate.error).fold(f64::INFINITY, f64::min);
     // A loss of probabilities moves smoothly, so its small differences are real.
@@ -63,8 +69,8 @@ pub(super) fn choose(
     let chosen = level
         .min_by_key(|&index| (candidates[index].leaves, candidates[index].error.to_bits()))
         .unwrap_or(0);
-    let recipe = &recipes[chosen];
-    let fit = match works.swap_remove(chosen) {
+    let (recipe, work) = works.swap_remove(chosen);
+    let fit = match work {
         Work::Done(fit) => *fit,
         Work::Tried(tried) => {
             let tree = grow(fitter.data, sample.clone(), &recipe.rules, fitter.threads);

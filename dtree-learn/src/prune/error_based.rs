@@ -67,12 +67,17 @@ pub(crate) fn prune(
 ) -> Tree<Stats> {
     let mut tree = without_idle_splits(tree);
     let (estimator, mut recounter) = (Estimator::new(confidence), Recounter::new(table, criterion));
-    let mut estimates = Vec::new();
+    // By node: its subtree's estimate, and the rows that it was last pruned with.
+    let (mut estimates, mut sizes) = (Vec::new(), Vec::new());
     let mut pending = vec![Visit::Down(NodeId::ROOT, 0..rows.len())];
     while let Some(visit) = pending.pop() {
         let (id, children) = match visit {
             Visit::Up(id, children) => (id, children),
+            // Raising only adds rows, and a subtree that gets none stays as it is.
+            Visit::Down(id, range) if sizes.get(id.0) == Some(&range.len()) => continue,
             Visit::Down(id, range) => {
+                sizes.resize(tree.nodes.len(), 0);
+                sizes[id.0] = range.len();
                 let children = recounter.node(&mut tree, id, rows, range);
                 pending.push(Visit::Up(id, children.clone()));
                 pending
@@ -101,7 +106,7 @@ pub(crate) fn prune(
         if as_leaf <= as_is.min(raised) + MARGIN {
             tree[id].split = None;
         } else if raised <= as_is + MARGIN {
-            tree[id].split = tree[*largest].split.take();
+            (tree[id].split, sizes[id.0]) = (tree[*largest].split.take(), 0);
             pending.push(Visit::Down(id, range));
         } else {
             estimates[id.0] = as_is;

@@ -2,6 +2,7 @@
 //!
 //! - `train FILE TASK DEPTH`: fits each Rust peer to a file of numbers, the target last.
 //! - `predict FILE ROWS DEPTH`: fits them, and times their answers for another such file.
+//! - `fit FILE OPTION=VALUE...`: dtree's library, which unlike the command draws no learning curve.
 //! - `load FILE`: dtree's reader beside a bare loop over the `csv` crate.
 //! - `load-once FILE`: only dtree's reader, for its memory to be measured.
 
@@ -147,6 +148,16 @@ fn main() -> Result<()> {
         }
         ["predict", file, rows, depth] => {
             slow_classifiers(&Data::read(file)?, depth.parse()?, Some(&Data::read(rows)?))
+        }
+        ["fit", file, ref options @ ..] => {
+            let pairs = options.iter().filter_map(|option| option.split_once('='));
+            let options = pairs
+                .fold(dtree_learn::Options::new().file(file), |all, (name, value)| {
+                    all.with(name, value)
+                });
+            let training = dtree_learn::train(&dtree_learn::Table::read(&options)?, &options)?;
+            println!("dtree {}", training.seconds);
+            Ok(())
         }
         ["load", file] => {
             let (ours, bare) = (best(|| load(file).map(drop)), best(|| bare_loop(file)));

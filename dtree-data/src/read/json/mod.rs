@@ -1,19 +1,22 @@
 //! Reads an array of records, or a record a line, in one pass. Each value's text goes to the same
 //! cells as a CSV's, so both formats follow one set of typing rules and give the same bits.
 
+mod pattern;
+
 use std::fmt;
 use std::io::Read;
 
 use dtree_model::schema::names::{self, Case};
 use dtree_model::text::{normalized, printable, quoted};
 use dtree_model::{Error, Position, Result, limits};
-use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::cells::Mode;
-use super::input::{Input, decoded, newlines, undecodable, unreadable};
-use super::request::Request;
-use super::sheet::Sheet;
+use self::pattern::{Pattern, Span};
+use crate::read::cells::Mode;
+use crate::read::input::{Input, decoded, newlines, undecodable, unreadable};
+use crate::read::request::Request;
+use crate::read::sheet::Sheet;
 
 const MANY_KEYS: usize = 1_000;
 
@@ -74,33 +77,98 @@ struct Json<'a, 'r> {
     line: (usize, usize),
     /// The last record's keys as written, with their columns. Most records repeat them.
     keys: Vec<(&'a str, usize)>,
+    /// Where its values are, and what stands around them.
+    values: Vec<Span>,
+    pattern: Pattern<'a>,
     /// The columns, each placed after the key that preceded it when it first appeared.
     order: Vec<usize>,
     /// By column: the records that end with it, or `None` if one has a key after it.
     endings: Vec<Option<usize>>,
-    /// What stopped the parser, if not the syntax.
-    failure: Option<Error>,
+
     is_census: bool,
 }
 
 impl<'a, 'r> Json<'a, 'r> {
     fn new(text: &'a str, sheet: Sheet, request: Request<'r>) -> Self {
-        let (keys, order, endings) = Default::default();
+        let (keys, values, pattern, order, endings) = Default::default();
         Self {
             text,
             sheet,
             request,
             line: (1, 0),
             keys,
+            values,
+            pattern,
             order,
             endings,
-            failure: None,
             is_census: false,
         }
     }
 
     fn read(&mut self) -> Result<()> {
-        self.parse().map_err(|error| self.failure.take().unwrap_or_else(|| self.invalid(&error)))
+        let (bytes, mut at) = (self.text.as_bytes(), 0);
+        let next_mark = |mut at: usize| {
+            while at < bytes.len() && matches!(bytes[at], b' ' | b'\t' | b'\n' | b'\r') {
+                at += 1;
+            }
+            at
+        };
+        at = next_mark(at);
+        if bytes.get(at) != Some(&b'[') {
+            while at < bytes.len() {
+                at = next_mark(self.read_record(at)?);
+            }
+            return Ok(());
+        }
+        while let start = next_mark(at + 1)
+            && bytes.get(start).is_some_and(|&mark| mark != b']')
+        {
+            at = next_mark(self.read_record(start)?);
+            match &bytes[at..] {
+                b"]" => return Ok(()),
+                [b',', ..] => {}
+                _ => break,
+            }
+        }
+        // The array is empty, or else the parser says what is wrong between its records.
+        serde_json::from_str(self.text)
+            .map(|IgnoredAny| ())
+            .map_err(|error| self.invalid(&error, 0))
+    }
+
+    /// Reads the record that starts at a byte, and returns its end.
+    fn read_record(&mut self, start: usize) -> Result<usize> {
+        let bytes = self.text.as_bytes();
+        let (end, entries) = match self.pattern.matches(bytes, start, &mut self.values) {
+            Some(end) => (end, None),
+            None => {
+                let mut parser = serde_json::Deserializer::from_str(&self.text[start..]);
+                let entries =
+                    parser.deserialize_map(Entries).map_err(|error| self.invalid(&error, start))?;
+                (start + parser.into_iter::<IgnoredAny>().byte_offset(), Some(entries))
+            }
+        };
+        self.line = (self.line.0 + self.text[self.line.1..start].matches('\n').count(), start);
+        if end - start > limits::RECORD_BYTES {
+            let why = format!(
+                "this record is longer than the limit of {} MiB",
+                limits::RECORD_BYTES >> 20
+            );
+            return Err(Error::limit(why).at(self.position()));
+        }
+        if let Some(entries) = entries {
+            if entries.is_empty()
+                || !entries.iter().map(|entry| entry.0).eq(self.keys.iter().map(|key| key.0))
+            {
+                self.look_up(&entries)?;
+            }
+            self.values = entries
+                .iter()
+                .map(|(_, value)| (self.offset(value), self.offset(value) + value.len()))
+                .collect();
+            self.pattern = Pattern::of(bytes, (start, end), &self.values);
+        }
+        self.add_values().map(|()| end)
     }
 
     /// Reads only the keys. Records that keep bringing new ones would otherwise fill the memory
@@ -119,17 +187,6 @@ impl<'a, 'r> Json<'a, 'r> {
         .read()
     }
 
-    fn parse(&mut self) -> serde_json::Result<()> {
-        let mut parser = serde_json::Deserializer::from_str(self.text);
-        if self.text.trim_start().starts_with('[') {
-            return parser.deserialize_seq(&mut *self).and_then(|()| parser.end());
-        }
-        while parser.end().is_err() {
-            self.deserialize(&mut parser)?;
-        }
-        Ok(())
-    }
-
     fn offset(&self, part: &str) -> usize {
         part.as_ptr().addr() - self.text.as_ptr().addr()
     }
@@ -138,9 +195,13 @@ impl<'a, 'r> Json<'a, 'r> {
         Position::line(&self.sheet.file, self.line.0)
     }
 
-    fn invalid(&self, error: &serde_json::Error) -> Error {
-        let (message, line) =
-            (error.to_string(), self.text.lines().nth(error.line().saturating_sub(1)));
+    /// The error of a parser that began at the byte `start`.
+    fn invalid(&self, error: &serde_json::Error, start: usize) -> Error {
+        let before = &self.text[..start];
+        let number = newlines(before.as_bytes()) + error.line();
+        let column = error.column()
+            + if error.line() > 1 { 0 } else { start - before.rfind('\n').map_or(0, |at| at + 1) };
+        let (message, line) = (error.to_string(), self.text.lines().nth(number.saturating_sub(1)));
         let cause =
             printable(message.rsplit_once(" at line ").map_or(&message, |(cause, _)| cause));
         let hint = if line.is_some_and(|line| line.contains("NaN")) {
@@ -149,8 +210,8 @@ impl<'a, 'r> Json<'a, 'r> {
             ""
         };
         let problem = if error.is_data() { "not a record" } else { "not valid JSON" };
-        let why = format!("{problem} at column {}: {cause:.200}{hint}", error.column());
-        Error::new(why).at(Position::line(&self.sheet.file, error.line()))
+        let why = format!("{problem} at column {column}: {cause:.200}{hint}");
+        Error::new(why).at(Position::line(&self.sheet.file, number))
     }
 
     fn string(&self, literal: &str) -> Result<String> {
@@ -230,34 +291,13 @@ impl<'a, 'r> Json<'a, 'r> {
         Ok(())
     }
 
-    fn add_record(&mut self, entries: &[(&'a str, &'a str)]) -> Result<()> {
-        if let (Some((first, _)), Some((_, last))) = (entries.first(), entries.last()) {
-            let start = self.offset(first);
-            self.line = (self.line.0 + self.text[self.line.1..start].matches('\n').count(), start);
-            if self.offset(last) + last.len() - start > limits::RECORD_BYTES {
-                let why = format!(
-                    "this record is longer than the limit of {} MiB",
-                    limits::RECORD_BYTES >> 20
-                );
-                return Err(Error::limit(why).at(self.position()));
-            }
-        }
-        let mut same = 0;
-        while same < entries.len()
-            && same < self.keys.len()
-            && entries[same].0 == self.keys.as_slice()[same].0
-        {
-            same += 1;
-        }
-        if same == 0 || same < entries.len().max(self.keys.len()) {
-            self.look_up(entries)?;
-        }
-        let (row, mut index) = (self.sheet.rows(), 0);
-        while index < entries.len() {
-            self.add_value(row, self.keys.as_slice()[index].1, entries[index].1)?;
+    fn add_values(&mut self) -> Result<()> {
+        let (row, count, mut index) = (self.sheet.rows(), self.values.len(), 0);
+        while index < count {
+            self.add_value(row, self.keys.as_slice()[index].1, self.values.as_slice()[index])?;
             index += 1;
         }
-        if entries.len() < self.endings.len() && !self.is_census {
+        if count < self.endings.len() && !self.is_census {
             self.sheet
                 .columns
                 .iter_mut()
@@ -270,14 +310,18 @@ impl<'a, 'r> Json<'a, 'r> {
         self.sheet.end_row(self.line.0, &mut self.request.batches)
     }
 
-    fn add_value(&mut self, row: usize, column: usize, literal: &str) -> Result<()> {
-        let (bytes, cells) = (literal.as_bytes(), &mut self.sheet.columns.as_mut_slice()[column]);
-        match bytes[0] {
+    fn add_value(&mut self, row: usize, column: usize, (start, end): Span) -> Result<()> {
+        let (bytes, cells) = (self.text.as_bytes(), &mut self.sheet.columns.as_mut_slice()[column]);
+        let mut escape = start;
+        while bytes[start] == b'"' && escape < end && bytes[escape] != b'\\' {
+            escape += 1;
+        }
+        match bytes[start] {
             b'n' => cells.push(row, bytes, 0, 0),
-            b't' | b'f' => cells.push(row, bytes, 0, bytes.len()),
-            b'"' if !bytes.contains(&b'\\') => cells.push(row, bytes, 1, bytes.len() - 1),
+            b't' | b'f' => cells.push(row, bytes, start, end),
+            b'"' if escape == end => cells.push(row, bytes, start + 1, end - 1),
             b'"' => {
-                let text = self.string(literal)?;
+                let text = self.string(&self.text[start..end])?;
                 self.sheet.columns[column].push(row, text.as_bytes(), 0, text.len());
             }
             b'[' | b'{' if cells.is_skipped() => {}
@@ -289,7 +333,7 @@ impl<'a, 'r> Json<'a, 'r> {
                 ))
                 .at(self.position()));
             }
-            _ => cells.push_literal(row, bytes),
+            _ => cells.push_literal(row, bytes, start, end),
         }
         Ok(())
     }
@@ -312,35 +356,27 @@ impl<'a, 'r> Json<'a, 'r> {
     }
 }
 
-/// As a seed, it reads one record.
-impl<'a> DeserializeSeed<'a> for &mut Json<'a, '_> {
-    type Value = ();
+/// Reads a record's keys and values as they are written.
+struct Entries;
 
-    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'a> Visitor<'a> for &mut Json<'a, '_> {
-    type Value = ();
+impl<'a> Visitor<'a> for Entries {
+    type Value = Vec<(&'a str, &'a str)>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a record such as {\"x\": 1, \"y\": \"a\"}")
     }
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut records: A) -> Result<(), A::Error> {
-        while records.next_element_seed(&mut *self)?.is_some() {}
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut record: A) -> Result<(), A::Error> {
-        let mut entries = Vec::with_capacity(self.keys.len());
+    fn visit_map<A: MapAccess<'a>>(self, mut record: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::new();
         while entries.len() <= limits::COLUMNS
             && let Some((key, value)) = record.next_entry::<&RawValue, &RawValue>()?
         {
             entries.push((key.get(), value.get()));
         }
-        self.failure = self.add_record(&entries).err();
-        self.failure.as_ref().map_or(Ok(()), |_| Err(de::Error::custom("")))
+        // The record is past the limit on columns, and its first keys will say so.
+        while entries.len() > limits::COLUMNS
+            && record.next_entry::<IgnoredAny, IgnoredAny>()?.is_some()
+        {}
+        Ok(entries)
     }
 }
