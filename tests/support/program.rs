@@ -79,6 +79,9 @@ fn expected(model: &Model, keys: &Row) -> String {
         .zip(keys)
         .map(|(field, key)| key.map_or(Datum::Missing, |key| field.ty.datum(key)));
     let row = model.row_of(values).unwrap();
+    // The library's row goes through the same kernels as the module, so both meet the plain walk.
+    let plain = model.estimator().raw(model.schema().classes.len(), |feature| keys[feature]);
+    assert_eq!(format!("{:?}", row.predict_raw()), format!("{plain:?}"));
     let own = match &row.predict_raw()[..] {
         _ if !model.is_ensemble() => row.explain().join("; "),
         [score] => format!("{score:?}"),
