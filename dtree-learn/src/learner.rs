@@ -101,9 +101,12 @@ impl<'a> Learner<'a> {
                 .threshold_reaching(metric, least),
             (_, Some((outcomes, _))) => outcomes.threshold_reaching(metric, least),
             _ => {
-                let each = self.in_sufficient_folds(&sample, |learner, sample, rows| {
-                    Ok(learner.outcomes(&learner.as_planned(sample)?.estimator, rows))
-                });
+                // The folds need not choose the recipe and alpha all over again.
+                let settled = learned.fit.as_ref().map(|fit| Plan::Tree(vec![fit.settled()]));
+                let each = Learner { plan: settled.as_ref().unwrap_or(self.plan), ..self }
+                    .in_sufficient_folds(&sample, |learner, sample, rows| {
+                        Ok(self.outcomes(&learner.as_planned(sample)?.estimator, rows))
+                    });
                 each.map_err(|error| error.blame("threshold"))?
                     .into_iter()
                     .reduce(Outcomes::joined)

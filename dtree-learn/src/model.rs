@@ -32,6 +32,12 @@ impl fmt::Display for Model {
     }
 }
 
+fn for_import(options: &Options) -> Result<&Options> {
+    options
+        .permit(&[], &dtree_options::FOR_IMPORTS, "does not apply to an import")
+        .map(|()| options)
+}
+
 impl Model {
     /// Reads a file that [`Self::save`] wrote, or imports a model of XGBoost, LightGBM, CatBoost or ONNX.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
@@ -40,14 +46,12 @@ impl Model {
 
     /// The same, with the `features`, `classes`, `types` and `target` that another library's file lacks.
     pub fn import(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        options.permit(&[], &dtree_options::FOR_IMPORTS, "does not apply to an import")?;
-        dtree_import::load(path.as_ref(), options).map(Self)
+        dtree_import::load(path.as_ref(), for_import(options)?).map(Self)
     }
 
     /// The same for a file's content.
     pub fn from_bytes(bytes: &[u8], options: &Options) -> Result<Self> {
-        options.permit(&[], &dtree_options::FOR_IMPORTS, "does not apply to an import")?;
-        dtree_import::from_bytes(bytes, "the model", options).map(Self)
+        dtree_import::from_bytes(bytes, "the model", for_import(options)?).map(Self)
     }
 
     /// Reads the text of a saved model.

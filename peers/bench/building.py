@@ -100,9 +100,10 @@ def boosting(data: Data) -> list[object]:
 def large_ensemble() -> list[object]:
     data, file = sets.binary(20), scratch("building") / "large.txt"
     lightgbm_model(data, 1000, 63).fit(data.x, data.y).booster_.save_model(file)
-    keep = "std::hint::black_box((model::predict as fn(&_) -> _, model::predict_batch as fn(&_, &mut _)));"
+    functions = "model::predict as fn(&_) -> _, model::predict_batch as fn(&_, &mut _)"
+    keep, name = f"std::hint::black_box(({functions}));", f"m{next(EDITS)}"
     empty = min(build("macro", "", "", "--release") for _ in range(2))
-    call = f'dtree::dtree!(model = "{file}", name = m{(number := next(EDITS))});\nuse m{number} as model;'
+    call = f'dtree::dtree!(model = "{file}", name = {name});\nuse {name} as model;'
     ours = build("macro", call, "", "--release", main=keep) - empty
     return [
         "a release build of 1,000 trees of 63 leaves, and lleaves' compiler",
@@ -156,7 +157,6 @@ def cold_builds() -> list[object]:
         "a cold build of iris, and of serde's derive with serde_json",
         ours,
         theirs,
-        theirs / ours,
     ]
 
 
@@ -186,7 +186,6 @@ def large_tree() -> list[object]:
         f"a release build of {LARGE_LEAVES:,} leaves, and of one function of `if`s",
         ours,
         theirs,
-        theirs / ours,
     ]
 
 
@@ -207,4 +206,4 @@ def measure(given: list[Data]) -> None:
     )
     header = ["set", "leaves", "macro", "module pasted in", "difference"]
     table("A rebuild after an edit (s)", header, [rebuild(data) for data in classified])
-    table("Whole builds (s)", ["what", "dtree", "the other", "×"], [cold_builds(), large_tree()])
+    sets.pairs("Whole builds (s)", [cold_builds(), large_tree()])

@@ -71,7 +71,7 @@ def by_ydf(data: Data, folder: Path, learner: Any, **options: object) -> Measure
 
 
 def boosted_case(whole: Data, trees: int, leaves: int) -> Case:
-    """LightGBM trains the model, and every peer but YDF runs that very one. Compiled ones are kept."""
+    """LightGBM trains the model, and every peer but YDF runs it. Compiled ones are kept."""
     data, folder = training_part(whole), scratch(f"ensembles/{whole.name}-{trees}-{leaves}")
 
     rounds, frame, file = (
@@ -148,7 +148,8 @@ def report(title: str, peers: list[str], cases: list[Case]) -> None:
     rows: list[list[object]] = []
     ratios, built = [], programs(cases)
     for index, case in enumerate(cases):
-        measures = [*(partial(ours, program, index) for program in built), *case.peers.values()]
+        measures: list[Callable[[], Any]] = [partial(ours, program, index) for program in built]
+        measures += case.peers.values()
         (single, batch, loaded), (_, narrower, _), *theirs = sets.in_turns(measures, patience=10)
         times = dict(zip(case.peers, theirs, strict=True))
         of_row = [times["lleaves"] / single] if "lleaves" in peers else []

@@ -66,7 +66,7 @@ def trees_per_round(data: Data) -> int:
 
 
 def lightgbm_model(data: Data, rounds: int, leaves: int) -> Any:
-    kind = lightgbm.LGBMRegressor if data.regression else lightgbm.LGBMClassifier
+    kind: Any = lightgbm.LGBMRegressor if data.regression else lightgbm.LGBMClassifier
     sizes = {"n_estimators": rounds, "num_leaves": leaves, "min_child_samples": MIN_LEAF}
     return kind(**sizes, max_bin=BINS, learning_rate=RATE, reg_lambda=L2, n_jobs=1, verbose=-1)
 
@@ -91,7 +91,7 @@ def boosted(data: Data) -> list[tuple[float, float]]:
 
 
 def forest_shape(data: Data) -> dict[str, int]:
-    """dtree's defaults: Breiman's for classes, and for amounts half the features and leaves of 5."""
+    """dtree's defaults: Breiman's for classes, and for amounts half the features and 5 rows."""
     width = len(data.numeric)
     features = -(-width // 2) if data.regression else round(width**0.5)
     return {"max_features": features, "min_leaf": 5 if data.regression else 1}

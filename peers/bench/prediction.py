@@ -89,19 +89,21 @@ def measure(given: list[Data]) -> None:
             statements += measurement(name, data, model)
     harness = Path(__file__).with_name("harness.rs").read_text()
     source = f"#![allow(unused)]\n{harness}\n{modules}\nfn main() {{\n{statements}}}\n"
-    times = sets.figures(
-        sets.cargo(sets.crate("prediction", source, sets.DEPENDENCY), "run", "--release")
-    )
-    rows, singles, batches = [], [], []
+    folder = sets.crate("prediction", source, sets.DEPENDENCY)
+    programs = [sets.release_program(folder, has_avx512) for has_avx512 in [True, False]]
+    times, narrower = (sets.figures(run(program)) for program in programs)
+    rows, singles, batches, portables = [], [], [], []
     for name, (data, depth, leaves) in cases.items():
         (ifs, single, batch), others = times[name], other_peers(data, depth)
         singles.append(ifs / single)
         ratio = min([ifs, *others]) / batch
         batches += [ratio] * (leaves >= BATCH_LEAVES)
-        rows.append(
-            [data.name, leaves, single, batch, ifs, *[*others, "", "", ""][:3], singles[-1], ratio]
-        )
-    rows.append(["geometric mean", *[""] * 7, *map(sets.geometric_mean, [singles, batches])])
+        portable = ratio * batch / ifs * narrower[name][0] / narrower[name][2]
+        portables += [portable] * (leaves >= BATCH_LEAVES)
+        peers = [*others, "", "", ""][:3]
+        rows.append([data.name, leaves, single, batch, ifs, *peers, singles[-1], ratio, portable])
+    means = map(sets.geometric_mean, [singles, batches, portables])
+    rows.append(["geometric mean", *[""] * 7, *means])
     header = [
         "set",
         "leaves",
@@ -114,6 +116,11 @@ def measure(given: list[Data]) -> None:
     ]
     table(
         "Prediction (ns a row)",
-        [*header, "`predict` × plain", f"batch × fastest (mean: {BATCH_LEAVES}+ leaves)"],
+        [
+            *header,
+            "`predict` × plain",
+            f"batch × fastest (mean: {BATCH_LEAVES}+ leaves)",
+            "with AVX2",
+        ],
         rows,
     )

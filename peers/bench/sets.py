@@ -126,7 +126,7 @@ def best(measure: Callable[[], float], runs: int = 7, patience: float = 3) -> fl
 def in_turns(
     measures: Sequence[Callable[[], Any]], turns: int = 5, patience: float = 6
 ) -> list[Any]:
-    """The least figures of each measure. They take turns, so that they share the machine's moods."""
+    """The least figures of each measure. They take turns, so that they share any noise."""
     start, least = time.perf_counter(), [measure() for measure in measures]
     for turn in range(1, turns):
         if turn == 1 or time.perf_counter() < start + patience:

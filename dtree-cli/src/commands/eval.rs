@@ -60,9 +60,7 @@ fn of_saved(
         .map_err(Failure::Usage)?;
     let ((model, options), path) =
         (&super::load_model(model, options)?, arguments::operand(matches, "FILE"));
-    if model.facts().is_imported() {
-        failure::note(&model.facts().notes);
-    }
+    super::note_import(model);
     let table = model.read_labelled(Source::File(path), options)?;
     check_table(&table, matches, options)?;
     Ok((on_table(model, &table, options)?, rows_of(path)))

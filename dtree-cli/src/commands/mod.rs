@@ -63,6 +63,13 @@ fn load_model(path: &Path, options: &Options) -> Result<(Model, Options), Failur
     Ok((model, FOR_IMPORTS.into_iter().fold(options.clone(), Options::without)))
 }
 
+/// Says what importing a model noticed.
+fn note_import(model: &Model) {
+    if model.facts().is_imported() {
+        crate::failure::note(&model.facts().notes);
+    }
+}
+
 fn read_table(options: &Options) -> Result<Table, Failure> {
     Ok(progress::showing("reading", |_| Table::read(options))?)
 }

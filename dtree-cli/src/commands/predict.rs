@@ -9,9 +9,7 @@ use crate::{Failure, arguments};
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let options = arguments::options(Options::new(), matches)?;
     let (model, options) = super::load_model(arguments::operand(matches, "MODEL"), &options)?;
-    if model.facts().is_imported() {
-        crate::failure::note(&model.facts().notes);
-    }
+    super::note_import(&model);
     let [is_raw, with_shares, explains] =
         ["raw", "proba", "explain"].map(|flag| matches.get_flag(flag));
     if with_shares && model.schema().classes.is_empty() {
@@ -98,20 +96,13 @@ impl<'a> Printer<'a> {
             cells.join(",") + "\n"
         };
         if model.is_ensemble() {
-            let (mut raw, shares) = (
-                Vec::new(),
-                if self.with_shares { model.predict_proba_batch(rows) } else { Vec::new() },
-            );
-            self.is_raw.then(|| model.each_raw(rows, |scores| raw.extend_from_slice(scores)));
-            let part =
-                |all: usize, row: usize| row * (all / rows.len())..(row + 1) * (all / rows.len());
-            let answers = model.predict_batch(rows);
-            return answers.iter().enumerate().try_for_each(|(row, answer)| {
-                out.write_all(
-                    line(row, answer, &raw[part(raw.len(), row)], &shares[part(shares.len(), row)])
-                        .as_bytes(),
-                )
+            let (mut row, mut written) = (0..rows.len(), Ok(()));
+            model.each_answer(rows, self.with_shares, |answer, raw, shares| {
+                if let (Some(row), Ok(())) = (row.next(), &written) {
+                    written = out.write_all(line(row, answer, raw, shares).as_bytes());
+                }
             });
+            return written;
         }
         (0..rows.len()).try_for_each(|row| {
             let known = &mut lines[model.route(rows, row).0];

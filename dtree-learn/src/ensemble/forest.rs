@@ -54,9 +54,8 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         let seed = mix(mix(fitter.folding.seed) ^ index as u64);
         let (mut drawn, others) = sampler.draw(&sample.rows, recipe.subsample, seed);
         let mut grown = grower.member(&mut drawn, seed, may_fit);
-        if let depths = grown.depths()
-            && depths.contains(&(DEPTH + 1))
-        {
+        let depths = grown.depths();
+        if depths.contains(&(DEPTH + 1)) {
             grown = grown.cut(|id| depths[id.0] < DEPTH);
         }
         let (mut gains, mut out_of_bag) = (vec![0.0; features], Vec::with_capacity(others.len()));

@@ -58,6 +58,13 @@ impl Fit {
             search: None,
         }
     }
+    /// Its recipe, with the alpha that held-out rows chose as a given one.
+    pub(crate) fn settled(&self) -> Recipe {
+        let pruning =
+            if self.steps.is_empty() { self.recipe.pruning } else { Pruning::Alpha(self.alpha) };
+        Recipe { pruning, ..self.recipe.clone() }
+    }
+
     /// What was done, in words.
     pub(crate) fn describe(&self) -> String {
         let is_found = self.alpha > 0.0 && !matches!(self.recipe.pruning, Pruning::Alpha(_));

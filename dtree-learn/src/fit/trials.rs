@@ -137,12 +137,8 @@ impl<'a> Fitter<'a> {
         fit: &Fit,
         folds: &[Fold],
     ) -> Result<(f64, Option<Tree<Stats>>)> {
-        let pruning =
-            if fit.steps.is_empty() { fit.recipe.pruning } else { Pruning::Alpha(fit.alpha) };
-        let (trials, blur) = (
-            self.trials(sample, &Recipe { pruning, ..fit.recipe.clone() }, folds)?,
-            Blur::new(self.data.table, &sample.rows),
-        );
+        let (trials, blur) =
+            (self.trials(sample, &fit.settled(), folds)?, Blur::new(self.data.table, &sample.rows));
         let scored = self.threads.map(blur::WIDTHS.into(), |width| {
             let trees: Vec<_> = trials
                 .iter()

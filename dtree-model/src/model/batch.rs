@@ -4,14 +4,10 @@ use std::sync::OnceLock;
 
 use dtree_runtime::batch::{self, BLOCK, Job, Kernel, LANES, Word};
 
-use dtree_runtime::ensemble::{Cells, Head, LEAST_BLOCK, Room, Scorer};
-use dtree_runtime::simd::HAS_VECTORS;
-
 use super::{Column, Keys, Model, Rows};
 
 use crate::lower::{BatchPlan, Encoding, Flat, MOST_KEY_BYTES, answer_graph};
 use crate::schema::{Datum, FieldType, Key};
-use crate::tree::Prediction;
 
 /// The answers for some rows.
 #[derive(Clone, Debug)]
@@ -43,7 +39,7 @@ impl<'a> Answers<'a> {
 }
 
 #[derive(Clone, Debug)]
-enum Plan {
+pub(super) enum Plan {
     /// With the keys of the answers that it numbers.
     Tree(BatchPlan, Vec<Key>),
     Ensemble(Flat),
@@ -60,7 +56,7 @@ impl PartialEq for Cache {
 }
 
 impl Model {
-    fn plan(&self) -> Option<&Plan> {
+    pub(super) fn plan(&self) -> Option<&Plan> {
         let make = || {
             if let Some(ensemble) = &self.estimator.ensemble {
                 return Flat::of(self.trees(), ensemble, &self.schema, false).map(Plan::Ensemble);
@@ -96,17 +92,6 @@ impl Model {
         Answers { ty: &schema.target.ty, keys }
     }
 
-    /// The key of an ensemble's answer. `shares` is scratch space.
-    #[inline]
-    pub(super) fn key_of_raw(&self, head: &Head, raw: &[f64], shares: &mut Vec<f32>) -> Key {
-        let classes = &self.schema.classes;
-        if classes.is_empty() {
-            return Prediction::Amount(head.amount(raw[0])).answer(&self.schema, None);
-        }
-        shares.resize(if head.threshold.is_some() { classes.len() } else { 0 }, 0.0);
-        classes[head.class(raw, shares)]
-    }
-
     /// The probability of each of the schema's classes for such rows, one row after another.
     pub fn predict_proba_batch(&self, rows: &Rows) -> Vec<f32> {
         let (classes, mut shares) = (self.schema.classes.len(), Vec::new());
@@ -121,82 +106,15 @@ impl Model {
         }
         shares
     }
-
-    /// Runs a job with an ensemble's scorer, if it has one.
-    fn with_scorer<R>(&self, job: impl FnOnce(Scorer, &Flat) -> R) -> Option<R> {
-        let (Plan::Ensemble(flat), head) = (self.plan()?, &self.estimator.head()?) else {
-            return None;
-        };
-        let sweep = flat.sweep().filter(|_| HAS_VECTORS);
-        Some(job(Scorer { head, trees: &flat.trees(), sweep: sweep.as_ref() }, flat))
-    }
-
-    /// The raw scores of the row whose features have these keys.
-    pub(super) fn raw(&self, key: impl Fn(usize) -> Option<Key>) -> Vec<f64> {
-        let scored = self.is_ensemble().then(|| {
-            self.with_scorer(|scorer, flat| {
-                let (mut ranks, mut scores) =
-                    (vec![[0; 2]; flat.used.len()], vec![0.0; scorer.head.base.len()]);
-                scorer.row(
-                    &Vec::from_iter(flat.used.iter().map(|&feature| key(feature))),
-                    &mut ranks,
-                    &mut scores,
-                );
-                scores
-            })
-        });
-        scored.flatten().unwrap_or_else(|| self.estimator.raw(self.schema.classes.len(), key))
-    }
-
-    /// Hands over the raw scores of each of some rows.
-    #[doc(hidden)]
-    pub fn each_raw(&self, rows: &Rows, mut take: impl FnMut(&[f64])) {
-        let done = self.with_scorer(|scorer, flat| in_blocks(scorer, flat, rows, &mut take));
-        (done.unwrap_or(0)..rows.len())
-            .for_each(|row| take(&self.raw(|feature| rows.key(row, feature))));
-    }
-}
-
-/// Returns how many rows it has scored.
-fn in_blocks(scorer: Scorer, flat: &Flat, rows: &Rows, mut take: impl FnMut(&[f64])) -> usize {
-    use dtree_runtime::ensemble::BLOCK;
-    let (mut scores, mut done) = (scorer.head.base.to_vec(), 0);
-    let (blocks, columns) = flat.room(scores.len(), usize::MAX);
-    let blocks = blocks.min(rows.len().div_ceil(BLOCK));
-    if !HAS_VECTORS || blocks == 0 || rows.len() < LEAST_BLOCK {
-        return 0;
-    }
-    let room = &mut Room {
-        cells: &mut vec![Cells::ZERO; flat.used.len()],
-        columns: &mut vec![[0; BLOCK]; blocks * columns],
-        sums: &mut vec![[0.0; BLOCK]; blocks * scores.len()],
-    };
-    while rows.len() - done >= LEAST_BLOCK {
-        let mut load = |first: usize, cells: &mut [Cells]| {
-            for (cells, &feature) in cells.iter_mut().zip(&flat.used) {
-                let (Column { keys, missing }, first) = (&rows.columns[feature], done + first);
-                match keys {
-                    Keys::Narrow(keys) => fill(&mut cells.keys, &keys[first..], u64::from),
-                    Keys::Wide(keys) => fill(&mut cells.keys, &keys[first..], |key| key),
-                }
-                fill(&mut cells.missing, missing.get(first..).unwrap_or_default(), |missing| {
-                    missing
-                });
-            }
-        };
-        let count = scorer.blocks(rows.len() - done, &mut load, room);
-        for row in 0..count {
-            scorer.raw(room, row, &mut scores);
-            take(&scores);
-        }
-        done += count;
-    }
-    done
 }
 
 /// Converts as many values as there are, or as there is room for.
 #[inline(always)]
-fn fill<T, K: Copy, const N: usize>(room: &mut [T; N], values: &[K], convert: impl Fn(K) -> T) {
+pub(super) fn fill<T, K: Copy, const N: usize>(
+    room: &mut [T; N],
+    values: &[K],
+    convert: impl Fn(K) -> T,
+) {
     // A full room has a known length, so its loop becomes a few vector instructions.
     match values.first_chunk::<N>() {
         Some(values) => room.iter_mut().zip(values).for_each(|(to, &value)| *to = convert(value)),

@@ -5,6 +5,7 @@ mod describe;
 mod facts;
 mod row;
 mod rows;
+mod scoring;
 
 pub use batch::Answers;
 pub use facts::{Facts, SavedOption, Score};

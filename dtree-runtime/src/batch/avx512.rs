@@ -18,7 +18,7 @@ cpufeatures::new!(has_avx512, "avx512f");
 /// Does the job, unless the processor lacks the instructions.
 #[inline]
 pub(super) fn run<'a, W: Word, const SLOTS: usize>(job: &mut impl Job<'a, W, SLOTS>) -> bool {
-    let is_available = has_avx512::get();
+    let is_available = cfg!(not(disable_dispatch_avx512)) && has_avx512::get();
     if is_available {
         // SAFETY: the processor and the system support the one feature that the function enables.
         unsafe { with_vectors(job) }

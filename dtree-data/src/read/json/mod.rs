@@ -120,10 +120,8 @@ impl<'a, 'r> Json<'a, 'r> {
             }
             return Ok(());
         }
-        while let start = next_mark(at + 1)
-            && bytes.get(start).is_some_and(|&mark| mark != b']')
-        {
-            at = next_mark(self.read_record(start)?);
+        while bytes.get(next_mark(at + 1)).is_some_and(|&mark| mark != b']') {
+            at = next_mark(self.read_record(next_mark(at + 1))?);
             match &bytes[at..] {
                 b"]" => return Ok(()),
                 [b',', ..] => {}
