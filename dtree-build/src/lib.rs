@@ -13,6 +13,7 @@
 
 #[cfg(feature = "saved-models")]
 mod builder;
+mod patience;
 mod pipeline;
 mod rust;
 

@@ -1,17 +1,12 @@
 //! The one pipeline behind the macro, the builder and the command: options, model, module.
 
-use std::sync::mpsc::{self, RecvTimeoutError::Timeout};
-use std::thread;
-use std::time::Duration;
-
 use dtree_model::schema::names::{self, Case};
 use dtree_model::text::printable;
 use dtree_model::{Diagnostic, Error, Model, Result, files, message};
-use dtree_options::{Algo, Options, Settings};
+use dtree_options::{Options, Settings};
 
+use crate::patience::{self, PATIENCE};
 use crate::rust::{self, Host, Item};
-
-const PATIENCE: Duration = Duration::from_secs(4);
 
 /// A generated module.
 #[derive(Debug)]
@@ -26,36 +21,20 @@ pub struct Module {
 
 impl Module {
     /// The same as [`Self::compile`], but if training takes long, `tell` gets a line that says so
-    /// while it goes on. Cargo repeats that line on later builds, so it must read true then too.
+    /// while it goes on.
     pub fn compile_aloud(
         options: &Options,
         host: Host,
         tell: impl FnOnce(String) + Send,
     ) -> Result<Self> {
-        let (settings, (working, finished)) = (options.check()?, mpsc::channel::<()>());
-        let (name, Some(file)) = (module_name(&settings, host)?, &settings.reading.file) else {
-            return Self::compile(options, host);
-        };
-        let what = match settings.training.algo {
-            Some(Algo::Forest) => "a forest",
-            Some(Algo::Boost) => "a boosted model",
-            _ => "a tree",
-        };
-        let line = format!(
-            "dtree, mod {name}: training {what} on {} takes over {} s whenever the data or the options change. \
-             To wait less, set `opt-level = 3` under `[profile.dev.build-override]` in Cargo.toml, \
-             or train once with `dtree train --out` and compile that `model`",
-            files::name(file),
-            PATIENCE.as_secs()
+        let (settings, compile) = (options.check()?, || Self::compile(options, host));
+        let Some(file) = &settings.reading.file else { return compile() };
+        let line = patience::advice(
+            &module_name(&settings, host)?,
+            settings.training.algo,
+            &files::name(file),
         );
-        thread::scope(|scope| {
-            let _working = working;
-            let watch =
-                move || (finished.recv_timeout(PATIENCE) == Err(Timeout)).then(|| tell(line));
-            // Without a thread there is only no line.
-            let _ = thread::Builder::new().spawn_scoped(scope, watch);
-            Self::compile(options, host)
-        })
+        patience::watching(PATIENCE, || tell(line), compile)
     }
 
     /// Trains on the options' `file`, or loads their `model`, and generates the module.

@@ -131,7 +131,7 @@ impl<'a> Learner<'a> {
             let goal =
                 &Goal { threshold: Some(Threshold::Fixed(from)), ..self.fitter.goal.clone() };
             let tree = learned.estimator.stats.take().expect("a single tree has its counts");
-            let fit = fit::within_budget(Fitter { goal, ..self.fitter }, Fit { tree, ..fit });
+            let fit = fit::fitted(Fitter { goal, ..self.fitter }, Fit { tree, ..fit });
             learned.estimator = Fitter { goal, ..self.fitter }
                 .shape(&fit.recipe, fit.smoothing)
                 .estimator(fit.tree.clone(), self.table());

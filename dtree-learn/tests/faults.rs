@@ -356,3 +356,19 @@ fn one_se_takes_a_smaller_tree_and_the_seed_deals_other_folds() {
     assert!(simple.leaves < best.leaves && simple.error <= best.error + best.standard_error);
     assert_ne!(steps(Options::new()), steps(Options::new().seed(1)));
 }
+
+#[test]
+fn a_fault_after_repeated_json_records_has_its_own_line_and_column() {
+    let file = |last: &str| format!("[\n{}{last}]", "{\"x\":1,\"y\":\"a\"},\n".repeat(3));
+    for (last, place) in [
+        (r#"{"x":1,"y":"b"}, {"x":01,"y":"b"}"#, "column 24"),
+        (r#"{"x":1,"y":"b"} {"x":1,"y":"b"}"#, "column 17"),
+        ("7", "not a record"),
+    ] {
+        let error = dtree_learn::Table::parse(&file(last), &Options::new()).unwrap_err();
+        assert!(
+            error.position().is_some_and(|at| at.line == 5) && error.to_string().contains(place),
+            "{error}"
+        );
+    }
+}

@@ -82,7 +82,7 @@ macro_rules! for_each_option {
                     confidence: f64,
                     /// "none", or "reduced_error" to prune on held-out rows.
                     prune: Prune,
-                    /// Folds in a cross-validation. Default: 10.
+                    /// Folds in a cross-validation. Default: 10, of which a large table's choices use fewer.
                     folds: usize,
                     /// Take the smallest tree within one standard error of the best cross-validated one.
                     one_se: bool,

@@ -1,4 +1,4 @@
-//! The choice of vector instructions.
+//! What depends on the processor: the choice of vector instructions, and prefetching.
 
 /// Whether this target has vector kernels.
 pub const HAS_VECTORS: bool = cfg!(any(

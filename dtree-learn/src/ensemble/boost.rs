@@ -43,7 +43,6 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
     let mut trials = Vec::new();
     let keeps_trial =
         fitter.validation.is_some() || sample.rows.len() >= ROWS_TO_SPARE && table.times.is_none();
-
     if let Some(validation) = fitter.validation.filter(|_| recipe.stops_early) {
         trials.push(booster(
             fitter,

@@ -44,7 +44,7 @@ pub(super) fn choose(
                 };
                 (error, fit.tree.leaves(), Work::Done(fit.into()))
             }
-            // Where pruning removes many of the larger leaves, smaller ones have nothing to add.
+            // Where pruning removes many of the larger leaves, smaller ones seldom add anything.
             Pruning::CrossValidated { .. } if has_spare_leaves => break,
             Pruning::CrossValidated { one_se } => {
                 let tried = fitter.tried_in_folds(sample, recipe, folds)?;

@@ -16,7 +16,7 @@ use dtree_model::{Error, Result, limits, message};
 use dtree_options::Smoothing;
 
 pub use alpha::PruningStep;
-pub(crate) use budget::fitted as within_budget;
+pub(crate) use budget::fitted;
 pub(crate) use fitter::Fitter;
 pub use outcome::Candidate;
 pub(crate) use outcome::Fit;
@@ -71,5 +71,5 @@ pub(crate) fn fit(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Result<
         _ => None,
     };
     // Again, now that all that decides the answers is known.
-    Ok(within_budget(fitter, fit))
+    Ok(fitted(fitter, fit))
 }

@@ -178,7 +178,6 @@ pub(crate) fn rules(settings: &Training, algo: Algo, task: Task, goal: &Goal) ->
         max_depth: settings.max_depth.unwrap_or(usize::MAX),
         max_leaves: settings.max_leaves,
         max_features: None,
-
         monotone: goal.monotone.clone(),
         positive: goal.positive.unwrap_or(0),
     }

@@ -11,7 +11,6 @@ const GROUP_CELLS: usize = 8192;
 
 /// A deep node's rows lie far apart, and one line of the cache then brings so many of a row's codes.
 const CODES_IN_A_LINE: usize = 32;
-
 /// Rows whose codes are laid out together, in the cache.
 const INTERLEAVED_ROWS: usize = 2048;
 
@@ -25,8 +24,7 @@ pub(super) struct Member {
     /// For an ensemble, each bin's least key. Its thresholds lie only between neighbouring bins.
     lows: Vec<Key>,
     pub is_category: bool,
-    /// For boosting: each row's bin, counted from its first. Dividing rows reads half as much
-    /// here as in the keys.
+    /// For an ensemble: each row's bin, counted from its first.
     pub column: Vec<u16>,
 }
 
@@ -62,7 +60,7 @@ pub(super) struct Group {
     pub codes: Vec<u16>,
 }
 
-/// One member's codes, among its group's.
+/// One member's codes.
 #[derive(Clone, Copy)]
 pub(super) struct Codes<'a> {
     pub member: &'a Member,
@@ -72,14 +70,6 @@ pub(super) struct Codes<'a> {
 }
 
 impl Group {
-    #[inline(always)]
-    pub(super) fn member(&self, place: usize) -> Codes<'_> {
-        Codes {
-            member: &self.members.as_slice()[place],
-            codes: &self.codes.as_slice()[place..],
-            stride: self.members.len(),
-        }
-    }
     #[inline(always)]
     pub(super) fn row(&self, row: usize) -> &[u16] {
         let width = self.members.len();
@@ -133,7 +123,6 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
         map_with(&mut vec![(); threads], (0..features.len()).collect(), |(), feature| {
             number(feature).map(in_order)
         });
-
     // An exact tree's threads share the groups, where boosting's share the rows.
     let widest = match binning {
         Binning::Exact => numbered.iter().flatten().count().div_ceil(threads),
@@ -161,15 +150,13 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
             lows,
             column: codes,
         };
-        bins += if matches!(binning, Binning::Ranges { apart: true, .. }) {
-            0
-        } else {
-            member.keys.len() + 1
-        };
+        if !matches!(binning, Binning::Ranges { apart: true, .. }) {
+            bins += member.keys.len() + 1;
+        }
         let last = lists.len() - 1;
         lists[last].push(member);
     }
-    let keeps_columns = matches!(binning, Binning::Ranges { apart: false, .. });
+    let keeps_columns = matches!(binning, Binning::Ranges { .. });
     (lists.into_iter().map(|list| interleave(list, rows, keeps_columns, threads)).collect(), sorted)
 }
 

@@ -56,7 +56,6 @@ pub(crate) struct GradientGrower<'a> {
     starts: Vec<usize>,
     /// Every feature. Each node draws the first few anew.
     features: Vec<usize>,
-
     targets: NodeTargets,
     proposals: Vec<Option<Proposal>>,
     filled: Vec<usize>,
@@ -173,13 +172,10 @@ impl<'a> GradientGrower<'a> {
         if count < self.features.len() {
             (0..count).for_each(|drawn| random.draw(&mut self.features, drawn));
         }
-
         let mut lead = Lead::above(unsplit + node.tolerance);
         for (turn, &feature) in self.features[..count].iter().enumerate() {
-            let (member, bins) = (
-                self.data.codes(feature).member,
-                &histogram[self.starts[self.data.places[feature].0]..],
-            );
+            let (member, bins) =
+                (self.data.member(feature), &histogram[self.starts[self.data.places[feature].0]..]);
             self.filled.resize(member.keys.len() + 2, 0);
             let (filled, mut bin, mut found, end) =
                 (self.filled.as_mut_slice(), member.first, 0, member.missing_bin());

@@ -6,7 +6,7 @@
 //! For an ensemble every column is counted, and one with many values is cut into `quantiles` first.
 //!
 //! At each node the `finder` has a `scan` propose each feature's best split, and `ranking` picks
-//! one. The `grower` decides which node is next, or for boosting, `gradient` does.
+//! one. The `grower` decides which node is next, or for boosting `gradient` does, over `shards`.
 //!
 //! The innermost loops are `while` loops over slices. The macro runs unoptimised, and there an
 //! iterator chain takes several times as long.

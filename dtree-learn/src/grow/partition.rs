@@ -42,7 +42,6 @@ pub(crate) struct Partitioner<'a> {
     table: &'a Table,
     /// An ensemble's data, whose codes are likelier to be in the cache than the keys are.
     coded: Option<&'a Prepared<'a>>,
-
     /// By row: its branch. Two-way splits use bytes, which stay in the cache for larger tables.
     sides: Vec<u8>,
     branches: Vec<u16>,
@@ -99,7 +98,6 @@ impl<'a> Partitioner<'a> {
         Self {
             table,
             coded: None,
-
             sides: Vec::new(),
             branches: Vec::new(),
             listed: Vec::new(),
@@ -154,7 +152,7 @@ impl<'a> Partitioner<'a> {
     /// each row's side is kept for the sorted columns.
     fn in_two(&mut self, column: &Column, split: &Split, rows: &mut [u32], notes: bool) -> usize {
         if let Some(data) = self.coded {
-            return self.by_codes(data.codes(split.feature), split, rows);
+            return self.by_codes(data.codes(split.feature, rows.len()), split, rows);
         }
         if notes && self.sides.is_empty() {
             self.sides = vec![0; self.table.rows.len()];
@@ -205,8 +203,6 @@ impl<'a> Partitioner<'a> {
         split: &Split,
         rows: &mut [u32],
     ) -> usize {
-        let (codes, stride) =
-            if member.column.is_empty() { (codes, stride) } else { (&*member.column, 1) };
         let missing_first = (split.missing == 0).then_some(member.keys.len());
         match &split.test {
             Test::AtMost(threshold) => {
@@ -226,9 +222,10 @@ impl<'a> Partitioner<'a> {
                     set.iter().flat_map(|key| member.keys.binary_search(key)).chain(missing_first),
                 );
                 bins.clone().for_each(|bin| listed[bin] = true);
-                let count = in_two!(rows, self.spare_rows, |row| !listed
-                    [codes[row as usize * stride] as usize]
-                    as usize);
+                let count = in_two!(rows, self.spare_rows, |row| {
+                    let bin = codes[row as usize * stride] as usize;
+                    !listed[bin] as usize
+                });
                 bins.for_each(|bin| listed[bin] = false);
                 count
             }

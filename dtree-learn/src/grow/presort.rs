@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Part;
-use super::bins::{self, Binning, Codes, Group};
+use super::bins::{self, Binning, Codes, Group, Member};
 use super::impurity::{Entropy, Measure};
 use super::summary::scale_for;
 use crate::radix;
@@ -23,6 +23,9 @@ pub(super) const CLASSES: usize = 1 << 12;
 pub(super) const RANK_SHIFT: u32 = 38;
 /// Missing values sort last.
 pub(super) const MISSING_RANK: u64 = Entry::MAX >> RANK_SHIFT;
+
+/// So many rows' lines of codes stay in the second cache.
+const CACHED_ROWS: usize = 4096;
 
 pub(crate) struct Prepared<'a> {
     pub table: &'a Table,
@@ -112,11 +115,27 @@ impl<'a> Prepared<'a> {
         )
     }
 
-    /// A feature's codes, for an ensemble.
+    /// A feature's bins, for an ensemble.
     #[inline(always)]
-    pub(super) fn codes(&self, feature: usize) -> Codes<'_> {
+    pub(super) fn member(&self, feature: usize) -> &Member {
         let (group, place) = self.places.as_slice()[feature];
-        self.groups.as_slice()[group].member(place)
+        &self.groups.as_slice()[group].members.as_slice()[place]
+    }
+
+    /// Its codes, counted from its first bin, as a node of so many rows best reads them. A small
+    /// node of a forest finds its rows in the cache, from the last feature.
+    #[inline(always)]
+    pub(super) fn codes(&self, feature: usize, rows: usize) -> Codes<'_> {
+        let (member, (group, place)) = (self.member(feature), self.places.as_slice()[feature]);
+        let group = &self.groups.as_slice()[group];
+        match self.is_apart && rows < CACHED_ROWS {
+            true => Codes {
+                member,
+                codes: &group.codes.as_slice()[place..],
+                stride: group.members.len(),
+            },
+            false => Codes { member, codes: &member.column, stride: 1 },
+        }
     }
 
     /// Entropy's term for every weight that a node can have, unless they are too many to list.

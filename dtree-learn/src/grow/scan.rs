@@ -136,7 +136,7 @@ impl<M: Measure> Scan<'_, M> {
         Tallies { histogram, left, .. }: &mut Tallies,
         lead: &mut Lead,
     ) -> (Option<Proposal>, bool) {
-        let codes = self.data.codes(feature);
+        let codes = self.data.codes(feature, self.node.draws().len());
         histogram.count_alone(codes, self.node, M::RESIDUALS);
         left.resize(self.node.totals.len(), 0);
         let (cells, filled) = histogram.filled();

@@ -20,9 +20,8 @@ const TOP_KEYS: usize = 32;
 const MOST_STEPS: usize = 512;
 /// One row's bytes are looked up by a byte.
 const WINDOWS_OF_ONE_ROW: usize = 256;
-
-/// Each tree has as many values as the largest. A few large trees among very many would waste room.
-const MOST_VALUES: usize = 1 << 21;
+/// Trees are padded to the size of the largest, so a few large ones among very many would waste room.
+const MOST_PADDED_BYTES: usize = 32 << 20;
 
 /// What a runtime's [`Sweep`] borrows.
 #[derive(Clone, Debug)]
@@ -104,9 +103,12 @@ impl Swept {
             windows
         }));
         let most_leaves = swept.iter().map(|tree| tree.1.len()).max().unwrap_or(1);
+        let longest =
+            swept.chunks(LANES).flat_map(|lanes| lanes.iter().map(|tree| tree.0.len()).max());
+        let padded = longest.sum::<usize>() * size_of::<Steps>() + 8 * most_leaves * trees.len();
         if all().count() > MOST_STEPS * trees.len()
             || windows.len() > u16::MAX.into()
-            || most_leaves * trees.len() > MOST_VALUES
+            || padded > MOST_PADDED_BYTES
         {
             return None;
         }

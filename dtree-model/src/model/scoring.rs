@@ -9,6 +9,9 @@ use crate::lower::Flat;
 use crate::schema::{Datum, Key};
 use crate::tree::Prediction;
 
+/// Enough for a block of the widest table.
+const MOST_ROOM_BYTES: usize = 64 << 20;
+
 impl Model {
     /// The key of an ensemble's answer. `shares` is scratch space.
     #[inline]
@@ -83,7 +86,7 @@ impl Model {
 /// Returns how many rows it has scored.
 fn in_blocks(scorer: Scorer, flat: &Flat, rows: &Rows, mut take: impl FnMut(&[f64])) -> usize {
     let (mut scores, mut done) = (scorer.head.base.to_vec(), 0);
-    let (blocks, columns) = flat.room(scores.len(), usize::MAX);
+    let (blocks, columns) = flat.room(scores.len(), MOST_ROOM_BYTES);
     let blocks = blocks.min(rows.len().div_ceil(BLOCK));
     if !HAS_VECTORS || blocks == 0 || rows.len() < LEAST_BLOCK {
         return 0;

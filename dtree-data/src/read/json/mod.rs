@@ -84,7 +84,6 @@ struct Json<'a, 'r> {
     order: Vec<usize>,
     /// By column: the records that end with it, or `None` if one has a key after it.
     endings: Vec<Option<usize>>,
-
     is_census: bool,
 }
 

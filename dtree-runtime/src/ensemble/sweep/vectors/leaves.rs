@@ -53,7 +53,6 @@ pub(in crate::ensemble) fn across_rows(
             let (mut at, first) = ([splat(simd, 0); ABREAST], part * ABREAST * width);
             for [window, high, mask, threshold, low, middle] in steps {
                 let column = &columns[usize::from(u16::from_le_bytes([window[lane], high[lane]]))];
-
                 let test = [
                     splat(simd, mask[lane]),
                     splat(simd, threshold[lane]),
