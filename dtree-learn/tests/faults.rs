@@ -365,7 +365,7 @@ fn a_fault_after_repeated_json_records_has_its_own_line_and_column() {
         (r#"{"x":1,"y":"b"} {"x":1,"y":"b"}"#, "column 17"),
         ("7", "not a record"),
     ] {
-        let error = dtree_learn::Table::parse(&file(last), &Options::new()).unwrap_err();
+        let error = dtree_learn::Table::parse(file(last), &Options::new()).unwrap_err();
         assert!(
             error.position().is_some_and(|at| at.line == 5) && error.to_string().contains(place),
             "{error}"
