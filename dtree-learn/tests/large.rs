@@ -34,12 +34,12 @@ fn threads_change_no_model() {
 }
 
 #[test]
-fn small_leaves_are_tried_where_they_help_or_where_folds_are_given() {
-    let tried = |noise, options| train(&table(noise), &options).unwrap().candidates;
-    assert_eq!(tried(3000.0, Options::new()).len(), 1);
-    assert_eq!(tried(3000.0, Options::new().folds(2)).len(), 3);
-    let exact = tried(0.0, Options::new());
-    assert!(exact.len() == 3 && exact[0].chosen, "{exact:?}");
+fn the_folds_alone_find_the_size_of_leaf_that_suits_the_noise() {
+    let chosen = |noise| {
+        let candidates = train(&table(noise), &Options::new()).unwrap().candidates;
+        candidates.iter().position(|candidate| candidate.chosen)
+    };
+    assert!(matches!([chosen(0.0), chosen(3000.0)], [Some(0), Some(1 | 2)]));
 }
 
 #[test]

@@ -31,9 +31,7 @@ pub(super) fn choose(
         && fitter.data.table.times.is_none()
         && !folds.is_empty();
     let (mut works, mut candidates) = (Vec::new(), Vec::new());
-    // Recipes that choose alpha differ in `min_leaf`, and the last has the largest leaves.
-    let mut has_spare_leaves = false;
-    for recipe in recipes.iter().rev() {
+    for recipe in recipes {
         let (error, leaves, work) = match recipe.pruning {
             _ if !is_large || recipe.effort.is_some() || recipe.max_bytes.is_some() => {
                 let fit = fitter.follow(sample.clone(), recipe, folds)?;
@@ -44,13 +42,10 @@ pub(super) fn choose(
                 };
                 (error, fit.tree.leaves(), Work::Done(fit.into()))
             }
-            // Where pruning removes many of the larger leaves, smaller ones seldom add anything.
-            Pruning::CrossValidated { .. } if has_spare_leaves => break,
             Pruning::CrossValidated { one_se } => {
                 let tried = fitter.tried_in_folds(sample, recipe, folds)?;
                 let steps = fitter.steps(&tried.trials[0].tree, &tried, recipe);
                 let step = steps[alpha::choose(&steps, one_se)];
-                has_spare_leaves = 3 * step.leaves < 2 * steps[0].leaves;
                 (step.error, step.leaves, Work::Tried(tried))
             }
             _ => {
@@ -58,9 +53,8 @@ pub(super) fn choose(
                 (error, leaves, Work::Nothing)
             }
         };
-        candidates
-            .insert(0, Candidate { recipe: recipe.to_string(), error, leaves, chosen: false });
-        works.insert(0, (recipe, work));
+        candidates.push(Candidate { recipe: recipe.to_string(), error, leaves, chosen: false });
+        works.push((recipe, work));
     }
     let least = candidates.iter().map(|candidate| candidate.error).fold(f64::INFINITY, f64::min);
     // A loss of probabilities moves smoothly, so its small differences are real.
