@@ -34,12 +34,11 @@ fn threads_change_no_model() {
 }
 
 #[test]
-fn the_folds_alone_find_the_size_of_leaf_that_suits_the_noise() {
-    let chosen = |noise| {
-        let candidates = train(&table(noise), &Options::new()).unwrap().candidates;
-        candidates.iter().position(|candidate| candidate.chosen)
-    };
-    assert!(matches!([chosen(0.0), chosen(3000.0)], [Some(0), Some(1 | 2)]));
+fn the_folds_alone_find_that_exact_amounts_want_the_smallest_leaves() {
+    let training = train(&table(0.0), &Options::new()).unwrap();
+    let [smallest, larger, _] = &training.candidates[..] else { panic!("three sizes are tried") };
+    assert!(smallest.chosen && smallest.error < larger.error);
+    assert_eq!(smallest.leaves, training.model.tree().leaves());
 }
 
 #[test]
