@@ -20,6 +20,8 @@ pub(crate) fn cargo(folder: &Path, arguments: &str) -> Command {
         .args(arguments.split(' '))
         .current_dir(folder)
         .env("CARGO_TARGET_DIR", target())
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env("CARGO_INCREMENTAL", "0")
         .env("CARGO_TERM_COLOR", "never");
     command
 }
