@@ -9,6 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use dtree_learn::{Algo, Model, Options, Table};
+use dtree_model::lower::Compact;
 use support::program::Program;
 use support::{ROOT, dtree, flags, printed};
 
@@ -157,8 +158,44 @@ fn on_forests_and_boosting_of_every_type_and_through_a_saved_model() {
             Model::train(&options).unwrap().save(&saved).unwrap();
             program.add(
                 &options,
-                &if seed < 2 { options.clone() } else { Options::new().model(saved) },
+                &if seed < 2 { options.clone() } else { Options::new().model(&saved) },
             );
+            if index % 2 == seed / 3 {
+                program.add(&options, &Options::new().model(saved).layout("table"));
+            }
+        }
+    }
+    program.check();
+}
+
+#[test]
+fn on_ensembles_within_a_budget() {
+    let mut program = Program::new("budgets");
+    for (seed, types) in TABLES.into_iter().enumerate() {
+        let base = generated_options(&program, seed, types).max_bytes(300 + 100 * seed);
+        let recipes = [
+            base.clone().target("class"),
+            base.clone().target("flag").threshold(0.3),
+            base.target("amount"),
+        ];
+        for (index, options) in recipes.into_iter().enumerate() {
+            let options = options.algo([Algo::Forest, Algo::Boost][(seed + index) % 2]);
+            let saved = program.package.0.join(format!("{seed}-{index}.json"));
+            Model::train(&options).unwrap().save(&saved).unwrap();
+            let model = program.add(
+                &options,
+                &if seed == 0 {
+                    options.clone()
+                } else {
+                    Options::new().model(saved).layout("table")
+                },
+            );
+            assert!(model.table_bytes() <= 300 + 100 * seed);
+            let estimator = model.estimator();
+            let compact =
+                Compact::of(estimator, estimator.ensemble.as_ref().unwrap(), model.schema(), None)
+                    .unwrap();
+            assert_eq!(compact.tally.is_some(), index < 2, "a class needs no floats");
         }
     }
     program.check();

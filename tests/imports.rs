@@ -93,6 +93,7 @@ fn every_case_agrees_with_its_library() {
         check_command(case, &model, &options);
         let add = |rows: &_| {
             program.add_model(&model, rows, &options.clone().model(&path));
+            program.add_model(&model, rows, &options.clone().model(&path).layout("table"));
             Ok(())
         };
         model.read_rows(Source::Bytes(rows.as_bytes()), &Options::new(), add).unwrap();

@@ -13,12 +13,17 @@
 
 #[cfg(feature = "saved-models")]
 mod builder;
+#[cfg(feature = "saved-models")]
+mod c;
 mod patience;
 mod pipeline;
 mod rust;
 
 #[cfg(feature = "saved-models")]
 pub use builder::Builder;
+#[cfg(feature = "saved-models")]
+#[doc(hidden)]
+pub use c::header;
 pub use dtree_model::{Error, ErrorKind};
 pub use dtree_options::{Algo, Alpha, Criterion, Layout, Prune, SplitShape, Task};
 #[doc(hidden)]

@@ -66,9 +66,9 @@ pub(crate) fn command() -> Command {
             arg!(--raw "Print the scores before the link, instead of the answer"),
             arg!(--explain "Add the base, each feature's part of the raw score, and a single tree's path"),
         ]);
-    let show = Command::new("show").about("Print a saved model as text, rules, a picture or Rust").args([
+    let show = Command::new("show").about("Print a saved model as text, rules, a picture, Rust or C").args([
         model(),
-        arg!(-f --format <FORMAT> "The view").value_parser(["text", "rules", "dot", "svg", "rust"]).default_value("text"),
+        arg!(-f --format <FORMAT> "The view").value_parser(["text", "rules", "dot", "svg", "rust", "c"]).default_value("text"),
         depth().help("Show the tree down to this depth. Default: all of it, or in a picture what has up to 128 ends"),
         arg!(--tree <N> "Show this one of an ensemble's trees, counted from 0").value_parser(value_parser!(usize)),
     ]);

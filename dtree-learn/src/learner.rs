@@ -3,7 +3,7 @@
 use dtree_data::Table;
 use dtree_model::estimator::Estimator;
 use dtree_model::text::rounded;
-use dtree_model::{Error, Result, ScoredOn, lower};
+use dtree_model::{Error, Result, ScoredOn};
 use dtree_options::{Algo, Settings, Threshold};
 
 use crate::ensemble::{self, Grown, LearningCurve};
@@ -168,42 +168,20 @@ impl<'a> Learner<'a> {
         }
     }
 
-    /// To meet `max_bytes`, it grows smaller trees if it may, and then keeps the first that fit.
     fn ensemble(self, sample: &Sample, recipe: &ensemble::Recipe) -> Result<Learned<'a>> {
-        let grow = if recipe.algo == Algo::Forest { ensemble::forest } else { ensemble::boost };
-        let Grown { mut estimator, gains, curve, mut held_out } = grow(self.fitter, sample, recipe);
+        let (Grown { estimator, gains, curve, held_out }, recipe) = match recipe.max_bytes {
+            Some(bytes) => ensemble::within(self.fitter, sample, recipe, bytes)?,
+            None => (ensemble::grow(self.fitter, sample, recipe), recipe.clone()),
+        };
         let (schema, rounds) =
             (&self.table().schema, estimator.trees.len() / ensemble::trees_per_round(&estimator));
-        let share = |estimator: &Estimator| {
-            recipe
-                .max_bytes
-                .map_or(1.0, |most| most as f64 / lower::bytes(estimator, schema) as f64)
-        };
-        let (room, mut kept_rounds) = (share(&estimator), rounds);
-        if room < 1.0 {
-            if let Some(smaller) = recipe.shrunk(&estimator, room) {
-                return self.ensemble(sample, &smaller);
-            }
-            kept_rounds = (1..rounds)
-                .collect::<Vec<_>>()
-                .partition_point(|&rounds| share(&ensemble::truncated(&estimator, rounds)) >= 1.0);
-            if kept_rounds == 0 {
-                return Err(Error::of(
-                    "max_bytes",
-                    "`max_bytes` has no room for the ensemble's first trees; raise it, or train one tree",
-                ));
-            }
-            (estimator, held_out) = (ensemble::truncated(&estimator, kept_rounds), None);
-        }
         let mut totals = vec![0.0; schema.features.len()];
         gains[..estimator.trees.len()]
             .iter()
             .flatten()
             .for_each(|&(feature, gain)| totals[feature] += gain);
-        let (description, curve) = (
-            recipe.describe(rounds, kept_rounds),
-            Some(LearningCurve { chosen: kept_rounds, ..curve }),
-        );
+        let (description, curve) =
+            (recipe.describe(rounds), Some(LearningCurve { chosen: rounds, ..curve }));
         Ok(Learned { estimator, description, fit: None, gains: totals, curve, held_out })
     }
 
@@ -261,7 +239,7 @@ impl<'a> Learner<'a> {
                 Plan::Tree(recipes) => {
                     matches!(recipes[0].pruning, Pruning::ReducedError | Pruning::Validated { .. })
                 }
-                Plan::Ensemble(recipe) => recipe.stops_early,
+                Plan::Ensemble(recipe) => recipe.stops_early && recipe.max_bytes.is_none(),
             }
     }
 }

@@ -14,7 +14,8 @@ const MOST_WATCHED_BYTES: u64 = (4 << 30) - (256 << 20);
 
 /// An item that makes Cargo build again when the file changes.
 pub(crate) fn watch(path: &Path) -> Result<TokenStream> {
-    if path.metadata().is_ok_and(|metadata| metadata.len() > MOST_WATCHED_BYTES) {
+    let length = path.metadata().map_or(0, |metadata| metadata.len());
+    if length > MOST_WATCHED_BYTES {
         let name = files::name(path);
         return Err(Error::limit(format!(
             "{name} is over the macro's limit of 3.75 GiB; train on it in build.rs, with `dtree-build`"
@@ -24,11 +25,17 @@ pub(crate) fn watch(path: &Path) -> Result<TokenStream> {
     let path = path.to_str().ok_or_else(|| {
         Error::of_kind(ErrorKind::Io, "Cargo cannot watch a file whose path is not Unicode")
     })?;
+    // Bytes are an array, and one that a target's `usize` cannot measure crashes rustc. Text is not.
+    let small =
+        format_ident!("{}", if length > i16::MAX as u64 { "include_str" } else { "include_bytes" });
     // Within an unused function, the bytes are not kept.
     Ok(quote!(
         const _: () = {
             fn _watch() {
+                #[cfg(not(target_pointer_width = "16"))]
                 let _ = ::core::include_bytes!(#path);
+                #[cfg(target_pointer_width = "16")]
+                let _ = ::core::#small!(#path);
             }
         };
     ))

@@ -54,6 +54,7 @@ impl Word for ScoredOn {
         (Self::Pruning, "pruning"),
         (Self::OutOfBag, "out_of_bag"),
         (Self::EarlyStopping, "early_stopping"),
+        (Self::Sizing, "sizing"),
         (Self::Nothing, "nothing"),
     ];
 }

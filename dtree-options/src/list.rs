@@ -149,7 +149,7 @@ macro_rules! for_each_option {
                     name: String,
                     /// The module's visibility. Default: pub.
                     vis: String,
-                    /// "branches" for nested tests, or "table" for the least flash. Default: branches, unless the tree is too large.
+                    /// "branches" for nested tests, "table" for a packed table, or "smallest" for whichever takes less flash. Default: branches, unless the tree is too large.
                     layout: Layout,
                 }
             }

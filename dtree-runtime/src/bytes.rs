@@ -28,18 +28,6 @@ pub fn f64_at(bytes: &[u8], index: usize) -> f64 {
     f64::from_bits(u64_at(bytes, index))
 }
 
-/// The big-endian number in the `width` bytes from `at`.
-#[inline(always)]
-pub(crate) const fn number_at(bytes: &[u8], at: usize, width: usize) -> u64 {
-    let (mut number, mut read) = (0, 0);
-    while read < width {
-        let index = at.wrapping_add(read);
-        number = number << 8 | if index < bytes.len() { bytes[index] as u64 } else { 0 };
-        read += 1;
-    }
-    number
-}
-
 /// A count, or the most that this target's `usize` holds.
 pub const fn saturated(count: u32) -> usize {
     if count as u64 > usize::MAX as u64 { usize::MAX } else { count as usize }

@@ -13,7 +13,7 @@ pub struct Info {
     pub depth: usize,
     /// Tests per prediction, averaged over the training rows; for an ensemble, over the leaves.
     pub mean_tests: f64,
-    /// Bytes of constant data that `predict` reads with `layout = "table"`.
+    /// Bytes of constant data that `predict` reads; for a tree in branches, that it would as a table.
     pub table_bytes: usize,
     /// The cost per leaf that pruned the tree, or 0 if it was not pruned that way.
     pub alpha: f64,
@@ -107,6 +107,9 @@ pub enum ScoredOn {
     OutOfBag,
     /// Training rows that were held out to choose when boosting stops, and so flatter it a little.
     EarlyStopping,
+    /// Training rows that were held out to choose an ensemble's size within `max_bytes`, and so
+    /// flatter it a little.
+    Sizing,
     /// None at all: the model was trained elsewhere, and its score is given as 0.
     Nothing,
 }
@@ -120,6 +123,7 @@ impl fmt::Display for ScoredOn {
             Self::Pruning => "the validation rows, which also guided training",
             Self::OutOfBag => "out-of-bag rows",
             Self::EarlyStopping => "rows held out for early stopping",
+            Self::Sizing => "rows held out to choose its size",
             Self::Nothing => "no rows",
         })
     }

@@ -14,6 +14,8 @@ mod contributions;
 #[doc(hidden)]
 pub mod ensemble;
 mod explain;
+#[doc(hidden)]
+pub mod fields;
 mod info;
 #[doc(hidden)]
 pub mod key;

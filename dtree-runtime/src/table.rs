@@ -1,128 +1,227 @@
 //! The walker of `layout = "table"`.
 //!
-//! One byte string holds three sections:
+//! A table is one stream of bits, the lowest of each byte first, in three sections:
 //!
-//! - **Nodes**, bit-packed, in preorder: a test's index, two bits that say which children are
-//!   leaves, and a link. The first child that is a node comes next and needs no link. So the link
-//!   is the failing side's node if both children are nodes, and otherwise one or two answers.
-//! - **Tests**, shared between nodes: a selector (feature, kind, and whether a missing value
-//!   passes) and an operand (a threshold's key less `base`, or the position of a set).
-//! - **Sets** of categories, a bit a category.
+//! - **Nodes.** Each has two bits that say which children are leaves, then its test or that test's
+//!   index, then its children: a leaf before a node, and otherwise the passing side first. Two
+//!   nodes have a link before them, which is the length of the first.
+//! - **Tests**, if nodes share them. A test is a feature's slot, a kind, whether a missing value
+//!   passes, and an operand: a threshold, or the position of a set.
+//! - **Sets.** A mask has a bit for each category. A list has a 1 before each key, and ends with a 0.
+//!
+//! Every field is as narrow as the model allows, and many have no bits at all.
 
-use crate::bytes::{number_at, u32_at};
+use crate::bytes::u32_at;
 
 /// In a node: the child for rows that pass is a leaf.
 pub const PASS_IS_LEAF: u32 = 1;
 /// In a node: the child for rows that fail is a leaf.
 pub const FAIL_IS_LEAF: u32 = 2;
-/// In a selector: a missing value passes.
-pub const MISSING_PASSES: u64 = 1;
-/// In a selector: keys up to the operand pass.
-pub const THRESHOLD: u64 = 2;
-/// In a selector: the categories of a set pass. With neither kind, no value passes.
-pub const SET: u64 = 4;
-/// The feature stands above this many bits of a selector.
-pub const SELECTOR_FLAGS: u32 = 3;
+/// A kind of test: keys up to the operand pass.
+pub const THRESHOLD: u32 = 0;
+/// A kind of test: the categories of a mask pass.
+pub const MASK: u32 = 1;
+/// A kind of test: the keys of a list pass.
+pub const LIST: u32 = 2;
+/// Any four bytes hold at least so many bits from a position in the first.
+pub const WINDOW_BITS: u32 = 25;
 
-/// A packed tree. Generated code makes it a constant, so the widths fold into the walker.
-#[derive(Clone, Copy, Debug, Default)]
+/// Packed trees. Generated code makes it a constant, so the widths fold into the walker.
+#[derive(Clone, Copy, Debug)]
 pub struct Table<'a> {
-    /// The three sections.
+    /// The stream, and four bytes from any position in it.
     pub bytes: &'a [u8],
-    /// Bits in a node.
-    pub node_bits: u32,
-    /// Bits in a test's index.
-    pub test_bits: u32,
-    /// Bits in a link to a node.
+    /// Bits in a test's index, if nodes share tests.
+    pub index_bits: Option<u32>,
+    /// Bits in a link.
     pub link_bits: u32,
-    /// Bits in an answer.
-    pub answer_bits: u32,
-    /// The byte at which the tests start.
-    pub tests_at: usize,
-    /// Bytes in a selector.
-    pub selector_bytes: usize,
-    /// Bytes in an operand.
-    pub operand_bytes: usize,
-    /// The least threshold.
+    /// What a leaf is.
+    pub leaf: Leaf,
+    /// Bits in a slot.
+    pub slot_bits: u32,
+    /// Bits in a kind.
+    pub kind_bits: u32,
+    /// 1, if a missing value passes any test.
+    pub missing_bits: u32,
+    /// Bits in an operand, and in a list's key.
+    pub operand_bits: u32,
+    /// An operand stands for the key `base + (operand << shift)`.
     pub base: u64,
-    /// The byte at which the sets start, if any test is not a threshold.
-    pub sets_at: Option<usize>,
+    /// See `base`.
+    pub shift: u32,
+    /// Where the nodes end and the tests start.
+    pub tests_at: u32,
+    /// Where the sets start.
+    pub sets_at: u32,
+}
+
+/// What a table's leaves are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leaf {
+    /// A number of so many bits.
+    Bits(u32),
+    /// So many counts, as [`Table::count`] reads them.
+    Counts(u32),
 }
 
 /// Where a row stands in a [`Table`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
-    /// At the node with this index.
+    /// At the node that starts at this bit.
     Node(u32),
-    /// At a leaf with this answer.
-    Leaf(usize),
+    /// At the leaf that starts at this bit.
+    Leaf(u32),
 }
 
 /// A node's test, waiting for the key of its feature.
 #[derive(Clone, Copy, Debug)]
 pub struct Question {
-    node: u32,
-    head: u32,
-    selector: u64,
+    /// Which feature it asks about.
+    pub slot: usize,
+    leaves: u32,
+    kind: u32,
+    missing_passes: bool,
     operand: u64,
+    children: u32,
 }
 
-impl Question {
-    /// Which of the tested features it asks about.
-    #[inline(always)]
-    pub const fn feature(&self) -> usize {
-        (self.selector >> SELECTOR_FLAGS) as usize
-    }
-}
-
-/// Fields have at most 25 bits, so that one lies within any four bytes that hold its start.
 #[inline]
-const fn bits_from(bytes: &[u8], at: u32) -> u32 {
+const fn window(bytes: &[u8], at: u32) -> u32 {
     u32_at(bytes, (at / 8) as usize) >> (at % 8)
 }
 
+#[inline(always)]
+const fn low(bits: u32, width: u32) -> u32 {
+    bits & ((1 << width) - 1)
+}
+
 impl Table<'_> {
+    /// No bytes yet, and no field with any bits.
+    pub const fn of(leaf: Leaf) -> Self {
+        Self {
+            bytes: &[],
+            index_bits: None,
+            link_bits: 0,
+            leaf,
+            slot_bits: 0,
+            kind_bits: 0,
+            missing_bits: 0,
+            operand_bits: 0,
+            base: 0,
+            shift: 0,
+            tests_at: 0,
+            sets_at: 0,
+        }
+    }
+
+    /// The number in so many bits from a position.
     #[inline(always)]
-    const fn field(&self, at: u32, width: u32) -> u32 {
-        bits_from(self.bytes, at) & ((1 << width) - 1)
+    pub const fn number(&self, at: u32, width: u32) -> u64 {
+        let (mut number, mut read) = (0, 0);
+        while read < width {
+            let part = if width - read < WINDOW_BITS { width - read } else { WINDOW_BITS };
+            number |= (low(window(self.bytes, at.wrapping_add(read)), part) as u64) << read;
+            read += WINDOW_BITS;
+        }
+        number
+    }
+
+    /// A count, and the position after it. The count plus 1 is in Elias's gamma code: as many 0s
+    /// as it has bits below its highest, a 1, and those bits.
+    #[inline]
+    pub const fn count(bytes: &[u8], at: u32) -> (u32, u32) {
+        let (mut bits, mut width) = (window(bytes, at) | 1 << WINDOW_BITS, 0);
+        while bits & 1 == 0 {
+            (bits, width) = (bits >> 1, width + 1);
+        }
+        let (at, mask) = (at + width + 1, (1 << width) - 1);
+        (mask + (window(bytes, at) & mask), at + width)
+    }
+
+    /// The bits of one test.
+    #[inline(always)]
+    pub const fn test_bits(&self) -> u32 {
+        self.slot_bits + self.kind_bits + self.missing_bits + self.operand_bits
     }
 
     /// The test of a node.
     #[inline(always)]
     pub const fn question(&self, node: u32) -> Question {
-        let head = self.field(node.wrapping_mul(self.node_bits), self.test_bits + 2);
-        let at = self.tests_at + (head >> 2) as usize * (self.selector_bytes + self.operand_bytes);
+        let head = window(self.bytes, node);
+        let (test, bits, known, children) = match self.index_bits {
+            None => (node + 2, head >> 2, WINDOW_BITS - 2, node + 2 + self.test_bits()),
+            Some(width) => {
+                let test = self.tests_at + low(head >> 2, width) * self.test_bits();
+                (test, window(self.bytes, test), WINDOW_BITS, node + 2 + width)
+            }
+        };
+        let before = self.test_bits() - self.operand_bits;
         Question {
-            node,
-            head,
-            selector: number_at(self.bytes, at, self.selector_bytes),
-            operand: number_at(self.bytes, at + self.selector_bytes, self.operand_bytes),
+            slot: low(bits, self.slot_bits) as usize,
+            leaves: low(head, 2),
+            kind: low(bits >> self.slot_bits, self.kind_bits),
+            missing_passes: low(bits >> (self.slot_bits + self.kind_bits), self.missing_bits) == 1,
+            operand: match self.test_bits() <= known {
+                true => low(bits >> before, self.operand_bits) as u64,
+                false => self.number(test + before, self.operand_bits),
+            },
+            children,
+        }
+    }
+
+    #[inline(always)]
+    const fn key(&self, operand: u64) -> u64 {
+        self.base.wrapping_add(operand << self.shift)
+    }
+
+    #[inline(always)]
+    const fn passes(&self, Question { kind, operand, .. }: Question, key: u64) -> bool {
+        let mut set = self.sets_at.wrapping_add(operand as u32);
+        match kind {
+            THRESHOLD => key <= self.key(operand),
+            MASK => self.number(set + key as u32, 1) == 1,
+            _ => {
+                while self.number(set, 1) == 1 {
+                    if self.key(self.number(set + 1, self.operand_bits)) == key {
+                        return true;
+                    }
+                    set += 1 + self.operand_bits;
+                }
+                false
+            }
+        }
+    }
+
+    #[inline(always)]
+    const fn after_leaf(&self, mut at: u32) -> u32 {
+        match self.leaf {
+            Leaf::Bits(width) => at + width,
+            Leaf::Counts(mut left) => {
+                while left > 0 {
+                    (at, left) = (Self::count(self.bytes, at).1, left - 1);
+                }
+                at
+            }
         }
     }
 
     /// Where a row goes whose feature has this key, or none if it is missing.
     #[inline(always)]
     pub const fn follow(&self, question: Question, key: Option<u64>) -> Place {
-        let Question { node, head, selector, operand } = question;
-        let passes = match (key, self.sets_at) {
-            (None, _) => selector & MISSING_PASSES != 0,
-            (Some(key), Some(sets_at)) if selector & THRESHOLD == 0 => {
-                let at = sets_at.wrapping_add(operand.wrapping_add(key / 8) as usize);
-                selector & SET != 0 && number_at(self.bytes, at, 1) as u32 >> (key % 8) & 1 != 0
-            }
-            (Some(key), _) => key <= self.base.wrapping_add(operand),
+        let Question { leaves, children: mut at, .. } = question;
+        let passes = match key {
+            Some(key) => self.passes(question, key),
+            None => question.missing_passes,
         };
-        let link = node.wrapping_mul(self.node_bits).wrapping_add(self.test_bits + 2);
-        let leaves = head & (PASS_IS_LEAF | FAIL_IS_LEAF);
-        if leaves & if passes { PASS_IS_LEAF } else { FAIL_IS_LEAF } != 0 {
-            let second = !passes && leaves & PASS_IS_LEAF != 0;
-            let at = link.wrapping_add(if second { self.answer_bits } else { 0 });
-            Place::Leaf(self.field(at, self.answer_bits) as usize)
-        } else if passes || leaves != 0 {
-            Place::Node(node.wrapping_add(1))
-        } else {
-            Place::Node(self.field(link, self.link_bits))
+        if leaves == 0 {
+            let link = if passes { 0 } else { self.number(at, self.link_bits) as u32 };
+            return Place::Node(at + self.link_bits + link);
         }
+        if passes != (leaves == FAIL_IS_LEAF) {
+            return Place::Leaf(at);
+        }
+        at = self.after_leaf(at);
+        if leaves == PASS_IS_LEAF | FAIL_IS_LEAF { Place::Leaf(at) } else { Place::Node(at) }
     }
 }
 

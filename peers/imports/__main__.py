@@ -67,6 +67,7 @@ FIXTURES: dict[str, Recipe] = {
     "lightgbm": (of_lightgbm, 2, {"objective": "binary", "zero_as_missing": True}),
     "catboost": (of_catboost, 3, {"objective": "MultiClass"}),
     "onnx_tree": (of_onnx, 3, {"kind": tree.DecisionTreeClassifier}),
+    "onnx_forest": (of_onnx, 3, {"kind": ensemble.RandomForestClassifier}),
     "onnx_boost": (of_onnx, 0, {"kind": ensemble.GradientBoostingRegressor}),
 }
 

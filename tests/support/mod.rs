@@ -1,6 +1,7 @@
 //! Builds small packages as a user would.
 #![allow(dead_code, reason = "each test program uses some of it")]
 
+mod headers;
 pub(crate) mod program;
 
 use std::fs;

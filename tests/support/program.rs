@@ -10,8 +10,9 @@ use dtree_learn::{Datum, Model, Options, Rows, Table};
 use dtree_model::schema::names::{Case, distinct};
 
 use super::Package;
+use super::headers::Headers;
 
-type Row = Vec<Option<Key>>;
+pub(super) type Row = Vec<Option<Key>>;
 
 /// What else a split's feature could hold.
 fn edges(field: &Field, test: &Test) -> Vec<Option<Key>> {
@@ -70,15 +71,19 @@ fn probes(model: &Model, given: &Rows) -> Vec<Row> {
     rows
 }
 
-/// What the interpreter says of a row, as `probe!` prints it.
-fn expected(model: &Model, keys: &Row) -> String {
+pub(super) fn interpreted<'a>(model: &'a Model, keys: &Row) -> dtree_learn::Row<'a> {
     let values = model
         .schema()
         .features
         .iter()
         .zip(keys)
         .map(|(field, key)| key.map_or(Datum::Missing, |key| field.ty.datum(key)));
-    let row = model.row_of(values).unwrap();
+    model.row_of(values).unwrap()
+}
+
+/// What the interpreter says of a row, as `probe!` prints it.
+fn expected(model: &Model, keys: &Row) -> String {
+    let row = interpreted(model, keys);
     // The library's row goes through the same kernels as the module, so both meet the plain walk.
     let plain = model.estimator().raw(model.schema().classes.len(), |feature| keys[feature]);
     assert_eq!(format!("{:?}", row.predict_raw()), format!("{plain:?}"));
@@ -98,7 +103,7 @@ fn expected(model: &Model, keys: &Row) -> String {
 }
 
 /// Half the missing floats are NaN, and half the zeros negative.
-fn cell(field: &Field, key: Option<Key>, odd: bool) -> String {
+pub(super) fn cell(field: &Field, key: Option<Key>, odd: bool) -> String {
     let is_float = matches!(field.ty, FieldType::Number(ty) if ty.is_float());
     match key.map(|key| field.ty.datum(key).to_string()) {
         None if is_float && (odd || !field.optional) => if odd { "NaN" } else { "-NaN" }.into(),
@@ -112,6 +117,7 @@ pub(crate) struct Program {
     items: String,
     main: String,
     expected: Vec<(String, String)>,
+    headers: Headers,
 }
 
 impl Program {
@@ -124,6 +130,7 @@ impl Program {
             items: include_str!("probe.rs").into(),
             main: String::new(),
             expected: Vec::new(),
+            headers: Headers::default(),
         }
     }
 
@@ -135,10 +142,18 @@ impl Program {
         model
     }
 
-    /// Adds the module of `call`, which should be this model.
+    /// Adds the module of `call`, which should be this model, and a header in the same layout.
     pub(crate) fn add_model(&mut self, model: &Model, rows: &Rows, call: &Options) {
         let (name, schema, rows) =
             (format!("m{}", self.expected.len()), model.schema(), probes(model, rows));
+        // Where Rust walks an ensemble's trees side by side, C gets its other layout.
+        let layout = call
+            .check()
+            .unwrap()
+            .output
+            .layout
+            .or(model.is_ensemble().then_some(dtree_options::Layout::Branches));
+        self.headers.add(&self.package, model, &rows, layout);
         let line = |(index, row): (usize, &Row)| {
             schema
                 .features
@@ -182,6 +197,7 @@ impl Program {
                 self.items, self.main
             ),
         );
+        self.headers.check(&self.package);
         self.package.cargo("run");
         for (name, expected) in self.expected {
             let answers =

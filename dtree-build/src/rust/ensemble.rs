@@ -1,7 +1,7 @@
 //! The functions of a forest or a boosted model: calls of the runtime, and the arrays that it walks.
 
 use dtree_model::Model;
-use dtree_model::lower::{Flat, MOST_BLOCK_BYTES};
+use dtree_model::lower::{Compact, Flat, MOST_BLOCK_BYTES};
 use dtree_model::schema::{FieldType, NumberType};
 use dtree_runtime::ensemble::{Head, Sweep, Trees, Values};
 use proc_macro2::TokenStream;
@@ -9,75 +9,101 @@ use quote::quote;
 
 use super::literals::{self, float, ident, number};
 use super::names::Names;
-use super::{signatures, table};
+use super::{compact, signatures, table};
 
-pub(super) fn functions(names: &Names, model: &Model, head: &Head, flat: &Flat) -> TokenStream {
+/// Every function that predicts.
+pub(super) fn predictions(names: &Names, head: &Head, compact: Option<&Compact>) -> TokenStream {
     let (output, classes) = (names.type_of(names.target()), number(names.schema.classes.len()));
-    let (fields, width) = (number(names.target()), number(head.base.len()));
+    let width = number(head.base.len());
     let answer = match &names.schema.target.ty {
         _ if !names.schema.classes.is_empty() => {
-            quote!(rt::table::element(&CLASSES, Model::HEAD.class(raw, &mut [0.0; #classes])))
+            quote!(rt::table::element(&CLASSES, HEAD.class(raw, &mut [0.0; #classes])))
         }
-        FieldType::Number(NumberType::F32) => quote!(Model::HEAD.narrow_amount(raw[0])),
-        _ => quote!(Model::HEAD.amount(raw[0])),
+        FieldType::Number(NumberType::F32) => quote!(HEAD.narrow_amount(raw[0])),
+        _ => quote!(HEAD.amount(raw[0])),
     };
-    let batch = signatures::predict_batch(names, quote!(Model::each(rows, answers, answer);));
-    let probabilities = (!names.schema.classes.is_empty()).then(|| predict_proba(names, &width));
+    let (predict, answer) = match compact.and_then(|compact| compact.tally) {
+        Some(tally) => (compact::class(tally, &width), quote!()),
+        None => (
+            quote!(answer(&raw(features))),
+            quote!(#[inline] fn answer(raw: &[f64; #width]) -> #output { #answer }),
+        ),
+    };
+    // A table gives up a batch's speed, so that the arrays which that takes are not linked.
+    let each = |of_row, of_raw| match compact {
+        Some(_) => quote!(rt::batch::each(rows, answers, #of_row);),
+        None => quote!(Model::each(rows, answers, #of_raw);),
+    };
+    let batch = signatures::predict_batch(names, each(quote!(predict), quote!(answer)));
+    let probabilities = (!names.schema.classes.is_empty())
+        .then(|| predict_proba(names, &width, each(quote!(predict_proba), quote!(probabilities))));
+    let (raw, table) = match compact {
+        Some(compact) => (
+            quote!(COMPACT.raw(&HEAD, |root| leaf(features, root))),
+            compact::items(names, compact),
+        ),
+        None => (quote!(Model::raw(features)), quote!()),
+    };
+    let (scores, index) = if head.base.len() == 1 {
+        (quote!(f64), quote!([0]))
+    } else {
+        (quote!([f64; #width]), quote!())
+    };
+    let head = head_literal(head);
+    quote! {
+        /// The model's answer for one row.
+        #[must_use]
+        #[inline]
+        pub fn predict(features: &Features) -> #output { #predict }
+        #batch
+        #probabilities
+
+        /// The sum of the trees, before the link makes it an answer.
+        #[must_use]
+        #[inline]
+        pub fn predict_raw(features: &Features) -> #scores { raw(features) #index }
+
+        #[inline]
+        fn raw(features: &Features) -> [f64; #width] { #raw }
+        #answer
+        const HEAD: rt::ensemble::Head<'static> = #head;
+        #table
+    }
+}
+
+fn predict_proba(names: &Names, width: &TokenStream, each: TokenStream) -> TokenStream {
+    let (count, batch) =
+        (number(names.schema.classes.len()), signatures::predict_proba_batch(names, each));
+    quote! {
+        /// The probability of each of the [`CLASSES`] for one row.
+        #[must_use]
+        #[inline]
+        pub fn predict_proba(features: &Features) -> [f32; #count] { probabilities(&raw(features)) }
+        #batch
+
+        #[inline]
+        fn probabilities(raw: &[f64; #width]) -> [f32; #count] {
+            let mut shares = [0.0; #count];
+            HEAD.probabilities(raw, &mut shares);
+            shares
+        }
+    }
+}
+
+/// `contributions`, and the arrays that hold every node.
+pub(super) fn others(names: &Names, model: &Model, head: &Head, flat: &Flat) -> TokenStream {
+    let [fields, classes] = [names.target(), names.schema.classes.len()].map(number);
     let used = flat.used.iter().map(number);
     let contributions = signatures::contributions(
         names,
         model,
         quote!(Model::contributions::<#fields, #classes>(features, &[#(#used),*], FIELDS)),
     );
-    let (raw, ensemble) = (predict_raw(head), implementation(names, head, flat));
+    let ensemble = implementation(names, head, flat);
     quote! {
-        /// The model's answer for one row.
-        #[must_use]
-        #[inline]
-        pub fn predict(features: &Features) -> #output { answer(&Model::raw(features)) }
-        #batch
-        #probabilities
-        #raw
         #contributions
-
-        #[inline]
-        fn answer(raw: &[f64; #width]) -> #output { #answer }
+        use self::rt::ensemble::Ensemble as _;
         #ensemble
-    }
-}
-
-fn predict_proba(names: &Names, width: &TokenStream) -> TokenStream {
-    let count = number(names.schema.classes.len());
-    let batch =
-        signatures::predict_proba_batch(names, quote!(Model::each(rows, answers, probabilities);));
-    quote! {
-        /// The probability of each of the [`CLASSES`] for one row.
-        #[must_use]
-        #[inline]
-        pub fn predict_proba(features: &Features) -> [f32; #count] { probabilities(&Model::raw(features)) }
-        #batch
-
-        #[inline]
-        fn probabilities(raw: &[f64; #width]) -> [f32; #count] {
-            let mut shares = [0.0; #count];
-            Model::HEAD.probabilities(raw, &mut shares);
-            shares
-        }
-    }
-}
-
-fn predict_raw(head: &Head) -> TokenStream {
-    let width = number(head.base.len());
-    let (output, index) = if head.base.len() == 1 {
-        (quote!(f64), quote!([0]))
-    } else {
-        (quote!([f64; #width]), quote!())
-    };
-    quote! {
-        /// The sum of the trees, before the link makes it an answer.
-        #[must_use]
-        #[inline]
-        pub fn predict_raw(features: &Features) -> #output { Model::raw(features) #index }
     }
 }
 
@@ -93,13 +119,13 @@ fn implementation(names: &Names, head: &Head, flat: &Flat) -> TokenStream {
         if flat.used.is_empty() { [quote!(_), quote!(_)] } else { [quote!(row), quote!(mut take)] };
     let [blocks, columns] =
         <[usize; 2]>::from(flat.room(head.base.len(), MOST_BLOCK_BYTES)).map(number);
-    let (head, trees) = (head_literal(head), trees_literal(names, &flat.trees()));
+    let trees = trees_literal(names, &flat.trees());
     let sweep = flat.sweep().map(|sweep| sweep_function(names, &sweep));
     quote! {
         impl rt::ensemble::Ensemble<#used, #width, #blocks, #columns> for Model {
             type Row = Features;
 
-            const HEAD: rt::ensemble::Head<'static> = #head;
+            const HEAD: rt::ensemble::Head<'static> = HEAD;
 
             #[inline]
             fn each_key(#row: &Features, #take: impl ::core::ops::FnMut(usize, ::core::option::Option<u64>)) { #(#takes)* }
@@ -117,7 +143,7 @@ fn implementation(names: &Names, head: &Head, flat: &Flat) -> TokenStream {
 fn sweep_function(names: &Names, sweep: &Sweep) -> TokenStream {
     let [features, searches, windows, trees, steps, values] =
         [sweep.features, sweep.searches, sweep.windows, sweep.trees, sweep.steps, sweep.values]
-            .map(|bytes| names.bytes(bytes));
+            .map(|bytes| literals::bytes(bytes, names.is_file));
     let (Sweep { has_masks, serves_one_row, .. }, most_leaves) = (sweep, number(sweep.most_leaves));
     quote! {
         #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]

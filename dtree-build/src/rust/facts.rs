@@ -8,8 +8,8 @@ use quote::quote;
 use super::literals::{float, ident, number};
 use super::names::Names;
 
-pub(super) fn all(names: &Names, model: &Model, program: &Lowered) -> TokenStream {
-    let (info, output) = (info(model, program), names.type_of(names.target()));
+pub(super) fn predictor(names: &Names, model: &Model) -> TokenStream {
+    let output = names.type_of(names.target());
     let classes = number(model.schema().classes.len());
     let classifier = (!model.schema().classes.is_empty()).then(|| quote! {
         impl rt::Classifier for Model {
@@ -38,8 +38,6 @@ pub(super) fn all(names: &Names, model: &Model, program: &Lowered) -> TokenStrea
         ),
     };
     quote! {
-        #info
-
         /// This model as a value, for code that is generic over the runtime's traits.
         #[derive(Clone, Copy, Debug, Default)]
         pub struct Model;
@@ -65,7 +63,7 @@ pub(super) fn all(names: &Names, model: &Model, program: &Lowered) -> TokenStrea
     }
 }
 
-fn info(model: &Model, program: &Lowered) -> TokenStream {
+pub(super) fn info(model: &Model, program: &Lowered) -> TokenStream {
     let (estimator, facts, fields) = (model.estimator(), model.facts(), &model.schema().features);
     // A `usize` may have 16 bits. The other counts then fit, or the model itself would not.
     let rows = match number(facts.rows) {

@@ -14,13 +14,14 @@
 //! }
 //! ```
 //!
-//! An `ensemble` has functions of its own, with the same `signatures`.
+//! An `ensemble` has functions of its own, with the same `signatures`, and may be `compact`.
 //!
 //! Users' text enters it only as an identifier from `names`, a string literal, or a code span
 //! from `docs`.
 
 mod batch;
 mod branches;
+mod compact;
 mod docs;
 mod ensemble;
 mod facts;
@@ -30,6 +31,7 @@ mod literals;
 mod names;
 mod paths;
 mod signatures;
+mod small_targets;
 mod table;
 mod tree;
 mod types;
@@ -102,32 +104,41 @@ fn module(
     lints: TokenStream,
 ) -> TokenStream {
     let names = Names::of(model.schema(), item.host != Host::Macro);
-    let (functions, in_scope) = match (program, model.estimator().head()) {
-        (Lowered::Ensemble(flat), Some(head)) => (
-            ensemble::functions(&names, model, &head, flat),
-            quote!(
-                use self::rt::ensemble::Ensemble as _;
-            ),
-        ),
-        (Lowered::Tree(program), _) => (tree::functions(&names, model, program), quote!()),
+    let is_long = || names.longest.take() > small_targets::MOST_BYTES;
+    let (is_too_large, predict, others) = match (program, model.estimator().head()) {
+        (Lowered::Ensemble(flat, compact), Some(head)) => {
+            let predict = ensemble::predictions(&names, &head, compact.as_deref());
+            let is_too_large = is_long();
+            let others = ensemble::others(&names, model, &head, flat);
+            (is_too_large || compact.is_none() && is_long(), predict, others)
+        }
+        (Lowered::Tree(program), _) => {
+            let predict = tree::predict(&names, program);
+            (is_long(), predict, tree::others(&names, model, program))
+        }
         _ => unreachable!("only an ensemble is lowered as one"),
     };
-    let (docs, head) = (docs::of(&names, model, program), item.head());
-    let (types, classes, facts) =
-        (types::all(&names), signatures::classes(&names), facts::all(&names, model, program));
-    let (imports, uses) = (names.imports(), names.is_file.then(|| facts::uses(&names, model)));
+    let (predictor, uses) =
+        (facts::predictor(&names, model), names.is_file.then(|| facts::uses(&names, model)));
+    let others = quote!(#others #predictor #uses);
+    let others = if is_long() && !is_too_large { small_targets::left_out(others) } else { others };
+    let (docs, head, refusal) =
+        (docs::of(&names, model, program), item.head(), is_too_large.then(small_targets::refusal));
+    let (types, classes, info) =
+        (types::all(&names), signatures::classes(&names), facts::info(model, program));
+    let imports = names.imports();
     quote! {
+        #refusal
         #docs
         #lints
         #head {
             #preamble
-            #in_scope
             #imports
             #types
             #classes
-            #functions
-            #facts
-            #uses
+            #predict
+            #others
+            #info
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a schema's types and values are called in Rust.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use dtree_model::schema::names::{Case, distinct};
@@ -21,6 +21,8 @@ pub(super) struct Names<'a> {
     pub option: TokenStream,
     /// The functions of the runtime's `branch` module that have been called so far.
     called: RefCell<BTreeSet<&'static str>>,
+    /// The length of the longest literal so far.
+    pub longest: Cell<usize>,
 }
 
 pub(super) struct Enum {
@@ -53,7 +55,15 @@ impl<'a> Names<'a> {
         };
         let (enums, fields) =
             (fields().map(enum_of).collect(), fields().map(|field| ident(&field.name)).collect());
-        Self { schema, is_file, fields, enums, option, called: RefCell::default() }
+        Self {
+            schema,
+            is_file,
+            fields,
+            enums,
+            option,
+            called: RefCell::default(),
+            longest: Cell::new(0),
+        }
     }
 
     /// The target's column, after the features'.
@@ -97,7 +107,13 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn bytes(&self, bytes: &[u8]) -> TokenStream {
+        self.longest.update(|longest| longest.max(bytes.len()));
         literals::bytes(bytes, self.is_file)
+    }
+
+    pub(super) fn joined(&self, pieces: &[String]) -> TokenStream {
+        self.longest.update(|longest| longest.max(pieces.iter().map(String::len).sum()));
+        literals::joined(pieces)
     }
 
     pub(super) fn shares(&self, shares: &dtree_runtime::shares::Shares) -> TokenStream {

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::branches::is_missing;
-use super::literals::{self, joined, number};
+use super::literals::{self, number};
 use super::names::Names;
 use super::signatures;
 
@@ -46,7 +46,7 @@ fn predict_proba(names: &Names, shares: &TokenStream) -> TokenStream {
 }
 
 fn explain(names: &Names, model: &Model, paths: &Paths) -> TokenStream {
-    let (fields, wording) = (&names.schema.features, joined(&paths.wordings));
+    let (fields, wording) = (&names.schema.features, names.joined(&paths.wordings));
     // An `Option`'s wording says where a missing value goes.
     let may_be_nan = |feature: usize| {
         model.tests(feature) && fields[feature].is_float() && !fields[feature].optional

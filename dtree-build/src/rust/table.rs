@@ -1,15 +1,14 @@
 //! A function as a loop over a packed table.
 
-use dtree_model::lower::Packed;
+use dtree_model::lower::{Packed, Run};
 use dtree_model::schema::{Field, FieldType, NumberType};
-use proc_macro2::TokenStream;
+use dtree_runtime::table::Leaf;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::literals::{ident, number};
+use super::literals::{ident, number, option, tokens};
 use super::names::Names;
 use super::tree::Signature;
-
-const MOST_COPIED_FIELDS: usize = 64;
 
 /// The key of a number, as an expression of the unsigned type of its width.
 pub(super) fn number_key(ty: NumberType, value: &TokenStream) -> TokenStream {
@@ -37,66 +36,98 @@ pub(super) fn key(field: &Field, subject: &TokenStream) -> TokenStream {
 pub(super) fn function(names: &Names, signature: &Signature, packed: &Packed) -> TokenStream {
     let (name, output, public) =
         (ident(signature.name), signature.output, signature.answers.map(|_| quote!(pub)));
-    let table = &packed.layout;
-    let [node_bits, test_bits, link_bits, answer_bits] =
-        [table.node_bits, table.test_bits, table.link_bits, table.answer_bits].map(number);
-    let [tests_at, selector_bytes, operand_bytes] =
-        [table.tests_at, table.selector_bytes, table.operand_bytes].map(number);
-    let sets_at = super::literals::option(table.sets_at.map(number));
-    let (base, bytes) = (number(table.base), names.bytes(&packed.bytes));
-    let (before, key) = look_up(names, &packed.features);
-    let answer = if signature.answers.is_some() {
-        quote!(rt::table::element(ANSWERS, number))
-    } else {
-        quote!(number)
+    let (Leaf::Bits(width) | Leaf::Counts(width)) = packed.layout.leaf;
+    let width = number(width);
+    let answer = match signature.answers {
+        Some(_) => quote!(rt::table::element(ANSWERS, TABLE.number(leaf, #width) as usize)),
+        None => quote!(TABLE.number(leaf, #width) as usize),
     };
+    let (table, walk) = (constant(names, packed), walk(names, &packed.runs, &answer));
     quote! {
         #public const fn #name(features: &Features) -> #output {
-            const TABLE: rt::table::Table<'static> = rt::table::Table {
-                node_bits: #node_bits,
-                test_bits: #test_bits,
-                link_bits: #link_bits,
-                answer_bits: #answer_bits,
-                tests_at: #tests_at,
-                selector_bytes: #selector_bytes,
-                operand_bytes: #operand_bytes,
-                base: #base,
-                sets_at: #sets_at,
-                bytes: #bytes,
-            };
-            #before
+            #table
             let mut node = 0;
-            loop {
-                let question = TABLE.question(node);
-                #key
-                match TABLE.follow(question, key) {
-                    rt::table::Place::Node(next) => node = next,
-                    rt::table::Place::Leaf(number) => return #answer,
-                }
+            #walk
+        }
+    }
+}
+
+/// Declares `TABLE`. Its bytes are a `static`, or each use of it could be a copy.
+pub(super) fn constant(names: &Names, packed: &Packed) -> TokenStream {
+    let table = &packed.layout;
+    let [link_bits, slot_bits, kind_bits, missing_bits, operand_bits, shift, tests_at, sets_at] = [
+        table.link_bits,
+        table.slot_bits,
+        table.kind_bits,
+        table.missing_bits,
+        table.operand_bits,
+        table.shift,
+        table.tests_at,
+        table.sets_at,
+    ]
+    .map(number);
+    let (index_bits, leaf) =
+        (option(table.index_bits.map(number)), tokens(&format!("{:?}", table.leaf)));
+    let (base, length, bytes) =
+        (number(table.base), number(packed.bytes.len()), names.bytes(&packed.bytes));
+    quote! {
+        static STREAM: [u8; #length] = *#bytes;
+        const TABLE: rt::table::Table<'static> = rt::table::Table {
+            bytes: &STREAM,
+            index_bits: #index_bits,
+            link_bits: #link_bits,
+            leaf: rt::table::Leaf::#leaf,
+            slot_bits: #slot_bits,
+            kind_bits: #kind_bits,
+            missing_bits: #missing_bits,
+            operand_bits: #operand_bits,
+            base: #base,
+            shift: #shift,
+            tests_at: #tests_at,
+            sets_at: #sets_at,
+        };
+    }
+}
+
+/// Takes `features` from `node` to its `leaf`, and returns the answer.
+pub(super) fn walk(names: &Names, runs: &[Run], answer: &TokenStream) -> TokenStream {
+    let key = match runs {
+        [run] => key_in(names, run),
+        _ => {
+            let pattern =
+                |run: &Run| match [run.slot, run.slot + run.features.len() - 1].map(number) {
+                    [only, _] if run.features.len() == 1 => only,
+                    [first, last] => quote!(#first..=#last),
+                };
+            let patterns = runs[..runs.len() - 1].iter().map(pattern).chain([quote!(_)]);
+            let keys = runs.iter().map(|run| key_in(names, run));
+            quote!(match question.slot { #(#patterns => #keys,)* })
+        }
+    };
+    quote! {
+        loop {
+            let question = TABLE.question(node);
+            let key = #key;
+            match TABLE.follow(question, key) {
+                rt::table::Place::Node(next) => node = next,
+                rt::table::Place::Leaf(leaf) => return #answer,
             }
         }
     }
 }
 
-/// The statements before the loop, and those within it that find the `key` for a `question`.
-fn look_up(names: &Names, features: &[usize]) -> (TokenStream, TokenStream) {
-    let fields = &names.schema.features;
-    let places =
-        features.iter().map(|&feature| names.field(feature)).map(|name| quote!(features.#name));
-    let is_alike = |&feature: &usize| {
-        names.inner_type(feature) == names.inner_type(features[0])
-            && fields[feature].optional == fields[features[0]].optional
-    };
-    // An array takes less flash than an arm for each field, and no branch.
-    if features.len() <= MOST_COPIED_FIELDS && features.iter().all(is_alike) {
-        let key = key(&fields[features[0]], &quote!(value));
-        let within = quote! {
-            let value = rt::table::element(&values, question.feature());
-            let key = #key;
-        };
-        return (quote!(let values = [#(#places),*];), within);
+/// The key of the run's feature that `question` asks about.
+fn key_in(names: &Names, run: &Run) -> TokenStream {
+    let fields: Vec<&Ident> = run.features.clone().map(|feature| names.field(feature)).collect();
+    let (first, ty) =
+        (&names.schema.features[run.features.start], names.type_of(run.features.start));
+    if let [only] = fields[..] {
+        return key(first, &quote!(features.#only));
     }
-    let patterns = (0..features.len() - 1).map(number).chain([quote!(_)]);
-    let keys = features.iter().zip(places).map(|(&feature, place)| key(&fields[feature], &place));
-    (quote!(), quote!(let key = match question.feature() { #(#patterns => #keys,)* };))
+    let before = (run.slot > 0).then(|| number(run.slot)).into_iter();
+    let key = key(first, &quote!(value));
+    quote!({
+        let value = rt::field!(features, question.slot #(- #before)*, Features, #ty, [#(#fields),*]);
+        #key
+    })
 }

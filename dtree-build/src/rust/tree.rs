@@ -24,7 +24,7 @@ fn function(names: &Names, function: &Function, signature: &Signature) -> TokenS
     }
 }
 
-pub(super) fn functions(names: &Names, model: &Model, program: &Program) -> TokenStream {
+pub(super) fn predict(names: &Names, program: &Program) -> TokenStream {
     let answers: Vec<_> =
         program.answers.iter().map(|&key| names.value(names.target(), key)).collect();
     let output = names.type_of(names.target());
@@ -33,22 +33,27 @@ pub(super) fn functions(names: &Names, model: &Model, program: &Program) -> Toke
         &program.predict,
         &Signature { name: "predict", output: &output, answers: Some(&answers) },
     );
-    let branch = function(
-        names,
-        &program.branch,
-        &Signature { name: "branch", output: &quote!(usize), answers: None },
-    );
     let needs_answers = program.batch.is_some() || matches!(program.predict, Function::Table(_));
     let count = number(answers.len());
     let answers =
         needs_answers.then(|| quote!(const ANSWERS: &[#output; #count] = &[#(#answers),*];));
-    let (batch, paths) =
-        (batch::predict_batch(names, program.batch.as_ref()), paths::all(names, model, program));
     quote! {
         /// The tree's answer for one row.
         #[must_use]
         #predict
         #answers
+    }
+}
+
+pub(super) fn others(names: &Names, model: &Model, program: &Program) -> TokenStream {
+    let branch = function(
+        names,
+        &program.branch,
+        &Signature { name: "branch", output: &quote!(usize), answers: None },
+    );
+    let (batch, paths) =
+        (batch::predict_batch(names, program.batch.as_ref()), paths::all(names, model, program));
+    quote! {
         #batch
         #paths
         /// The branch at which a row ends, counted in preorder.

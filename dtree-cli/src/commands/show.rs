@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use clap::ArgMatches;
-use dtree_build::{Host, Module};
+use dtree_build::{Host, Module, header, module_name};
 use dtree_learn::Options;
 
 use crate::views::{dot, reports, rules, svg};
@@ -15,8 +15,12 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     let format = matches.get_one::<String>("format").map_or("text", String::as_str);
     let depth = matches.get_one::<usize>("depth").copied();
     let tree = matches.get_one::<usize>("tree").copied();
-    let misplaced = if format == "rust" {
-        depth.map(|_| "depth").or(tree.map(|_| "tree"))
+    let is_code = ["rust", "c"].contains(&format);
+    let misplaced = if is_code {
+        depth
+            .map(|_| "depth")
+            .or(tree.map(|_| "tree"))
+            .or((format == "c" && options.has("vis")).then_some("vis"))
     } else {
         options
             .iter()
@@ -49,7 +53,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
                 trees()
             )?);
         }
-        _ if model.is_ensemble() && format != "rust" => {
+        _ if model.is_ensemble() && !is_code => {
             return Err(Failure::usage(format!(
                 "the model is an ensemble; choose a tree to show with {}",
                 trees()
@@ -62,6 +66,18 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         "rules" => rules::write(model, depth.unwrap_or(usize::MAX), out)?,
         "dot" => write!(out, "{}", dot::draw(model, pictured()))?,
         "svg" => write!(out, "{}", svg::tree::draw(model, pictured()))?,
+        "c" => {
+            let settings = options.check()?;
+            write!(
+                out,
+                "{}",
+                header(
+                    model,
+                    &module_name(&settings, Host::File(Host::FACADE))?,
+                    settings.output.layout
+                )?
+            )?
+        }
         "rust" => write!(
             out,
             "{}",

@@ -38,7 +38,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     let passing = smallest.filter(|_| settings.training.has_gates()).map(|size| size.budget);
     let (metric, scored_on) = (first.score.metric, first.score.scored_on);
     if matches.get_flag("json") {
-        let entry = |Size { budget: count, evaluation }: &Size| json!({budget: count, "leaves": evaluation.leaves, "table_bytes": evaluation.table_bytes, "score": evaluation.score.value});
+        let entry = |Size { budget: count, evaluation }: &Size| json!({budget: count, "leaves": evaluation.leaves, "table_bytes": evaluation.table_bytes, "flash_bytes": evaluation.flash_bytes, "score": evaluation.score.value});
         let scored_on = if scored_on == ScoredOn::CrossValidation {
             "cross-validation".into()
         } else {
@@ -54,6 +54,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
                 budget.to_string(),
                 rounded(evaluation.leaves),
                 format!("{:.0}", evaluation.table_bytes),
+                format!("{:.0}", (evaluation.flash_bytes / 10.0).ceil() * 10.0),
                 reports::score(metric, evaluation.score.value),
                 mark.into(),
             ]
@@ -65,10 +66,10 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         };
         writeln!(
             out,
-            "{}\nScores are on {scored_on}.{means}",
+            "{}\nScores are on {scored_on}.{means}\nFlash is an estimate for all of `predict` on a Cortex-M0, in the smallest layout.",
             table(
                 "r",
-                &[budget, "leaves", "table bytes", &metric.to_string()],
+                &[budget, "leaves", "table bytes", "flash", &metric.to_string()],
                 sizes.iter().map(row)
             )
         )?;

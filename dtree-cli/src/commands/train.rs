@@ -164,6 +164,7 @@ fn as_json(training: &Training, workings: &Workings, call: &str) -> Value {
         }
         feature
     });
+    let footprint = model.footprint();
     let mut object = json!({
         "rows": facts.rows,
         "target": schema.target.column,
@@ -175,7 +176,8 @@ fn as_json(training: &Training, workings: &Workings, call: &str) -> Value {
         "leaves": estimator.leaves(),
         "depth": estimator.depth(),
         "mean_tests": model.mean_tests(),
-        "table_bytes": model.table_bytes(),
+        "table_bytes": footprint.table_bytes,
+        "flash_bytes": footprint.least(),
         "alpha": facts.alpha,
         "threshold": model.threshold(),
         "score": facts.score.value,

@@ -44,10 +44,17 @@ pub(crate) fn summary(model: &Model) -> String {
     } else {
         format!(", from {}", counted(facts.rows, "row", "rows"))
     };
-    let (depth, tests, bytes) =
-        (model.estimator().depth(), rounded(model.mean_tests()), model.table_bytes());
+    let (depth, tests, footprint) =
+        (model.estimator().depth(), rounded(model.mean_tests()), model.footprint());
+    let (bytes, about) = (footprint.table_bytes, |bytes: usize| bytes.next_multiple_of(10));
+    let branches = footprint.as_branches.map(|bytes| format!(", or {} in branches", about(bytes)));
+    let flash = format!(
+        "about {} bytes with that table{} (`predict` on a Cortex-M0)",
+        about(footprint.as_table),
+        branches.unwrap_or_default()
+    );
     let size = match model.is_ensemble() {
-        true => ("model", format!("{}; depth {depth}; {bytes} bytes", model.extent())),
+        true => ("model", format!("{}; depth {depth}; {bytes} bytes as a table", model.extent())),
         false => (
             "tree",
             format!(
@@ -61,6 +68,7 @@ pub(crate) fn summary(model: &Model) -> String {
         ("target", format!("{} ({kind}){rows}", schema.target.title())),
         ("recipe", facts.recipe.clone()),
         size,
+        ("flash", flash),
         ("score", format!("{}{advice}", facts.score)),
     ];
     let notes = facts.notes.iter().map(|note| ("note", note.clone()));
@@ -75,7 +83,10 @@ pub(crate) fn summary(model: &Model) -> String {
 
 /// A forest's trees or boosting's rounds, and the name of the rows that each holds out.
 pub(crate) fn curve_words(curve: &LearningCurve) -> [&'static str; 2] {
-    if curve.training.is_empty() { ["trees", "out of bag"] } else { ["rounds", "held out"] }
+    [
+        if curve.algo == dtree_options::Algo::Forest { "trees" } else { "rounds" },
+        if curve.is_out_of_bag { "out of bag" } else { "held out" },
+    ]
 }
 
 pub(crate) fn curve(curve: &LearningCurve) -> String {

@@ -65,7 +65,7 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
     } else {
         Metric::LogLoss
     });
-    let mut curve = LearningCurve { metric, training: Vec::new(), held_out: Vec::new(), chosen: 0 };
+    let mut curve = LearningCurve::new(recipe.algo, metric);
     let mut model = (trials.is_empty() || !keeps_trial)
         .then(|| booster(fitter.shared_by(1 + trials.len()), sample.rows.clone(), None));
     let busy = trials.iter().chain(&model).map(Booster::threads).sum();

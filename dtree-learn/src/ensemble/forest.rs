@@ -83,12 +83,8 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         (0..threads.count).map(|_| Grower::new(data, &recipe.rules, 1)).collect();
     let (mut trees, mut gains, mut votes) =
         (Vec::new(), Vec::new(), Votes::new(table.rows.len(), ensemble.base.len()));
-    let mut curve = LearningCurve {
-        metric: goal.metric,
-        training: Vec::new(),
-        held_out: Vec::new(),
-        chosen: 0,
-    };
+    let mut curve =
+        LearningCurve { is_out_of_bag: true, ..LearningCurve::new(recipe.algo, goal.metric) };
     // Trees that have seen the future say nothing about it.
     let is_scored = table.times.is_none();
     threads.plan(recipe.trees);

@@ -2,6 +2,7 @@
 
 mod boost;
 mod booster;
+mod budget;
 mod forest;
 mod loss;
 mod recipe;
@@ -9,24 +10,44 @@ mod sampling;
 
 use dtree_model::estimator::Estimator;
 use dtree_model::{Metric, ScoredOn};
+use dtree_options::Algo;
 
-pub(crate) use boost::boost;
-pub(crate) use forest::forest;
+pub(crate) use budget::within;
 pub(crate) use recipe::Recipe;
 
+use crate::fit::Fitter;
+use crate::grow::Sample;
 use crate::score::Outcomes;
 
 /// How an ensemble's score moves as it gains trees.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LearningCurve {
+    /// A forest's trees, or the rounds of boosting.
+    pub algo: Algo,
     /// What is measured.
     pub metric: Metric,
-    /// Trees, or rounds of boosting, each with the score on the training rows. Empty for a forest.
+    /// Trees, or rounds of boosting, each with the score on the training rows. Empty for a forest, and
+    /// under `max_bytes`.
     pub training: Vec<(usize, f64)>,
-    /// The same on out-of-bag rows, or on the rows that boosting stops by.
+    /// The same on rows that the trees did not see.
     pub held_out: Vec<(usize, f64)>,
+    /// Whether those are out-of-bag rows.
+    pub is_out_of_bag: bool,
     /// The trees or rounds that the model has.
     pub chosen: usize,
+}
+
+impl LearningCurve {
+    fn new(algo: Algo, metric: Metric) -> Self {
+        Self {
+            algo,
+            metric,
+            training: Vec::new(),
+            held_out: Vec::new(),
+            is_out_of_bag: false,
+            chosen: 0,
+        }
+    }
 }
 
 pub(crate) struct Grown<'a> {
@@ -36,6 +57,12 @@ pub(crate) struct Grown<'a> {
     pub curve: LearningCurve,
     /// What was predicted for rows that were held out along the way.
     pub held_out: Option<(Outcomes<'a>, ScoredOn)>,
+}
+
+pub(crate) fn grow<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -> Grown<'a> {
+    (if recipe.algo == Algo::Forest { forest::forest } else { boost::boost })(
+        fitter, sample, recipe,
+    )
 }
 
 /// The first so many of an ensemble's trees, or rounds of boosting.

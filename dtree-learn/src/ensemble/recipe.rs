@@ -1,7 +1,6 @@
 //! An ensemble's settings: the options, and defaults that follow from the table's size.
 
 use dtree_data::Table;
-use dtree_model::estimator::Estimator;
 use dtree_model::schema::Task;
 use dtree_options::{Algo, Training};
 
@@ -25,9 +24,10 @@ pub(crate) struct Recipe {
     pub l2: f64,
     pub stops_early: bool,
     pub max_bytes: Option<usize>,
-    /// Whether the options settle the number of trees, and their size.
-    is_counted: bool,
-    is_sized: bool,
+    /// Whether the options settle the number of trees, their size, and the learning rate.
+    pub is_counted: bool,
+    pub is_sized: bool,
+    pub is_paced: bool,
 }
 
 impl Recipe {
@@ -71,38 +71,12 @@ impl Recipe {
             max_bytes: training.max_bytes,
             is_counted: training.trees.is_some(),
             is_sized,
+            is_paced: training.learning_rate.is_some(),
         }
     }
 
-    /// The recipe with smaller trees, for a model that has `share` of the room that it needs.
-    /// There is none if only dropping trees is left.
-    pub(crate) fn shrunk(&self, estimator: &Estimator, share: f64) -> Option<Self> {
-        let (per_round, leaves) =
-            (super::trees_per_round(estimator) as f64, estimator.leaves() as f64);
-        let (mean, room) = (leaves / estimator.trees.len() as f64, share * leaves / per_round);
-        // Averaging wants a few large trees, and boosting many small ones.
-        let each = match (self.is_counted, self.algo) {
-            (true, _) => share * mean,
-            (_, Algo::Forest) => (2.0 * room).sqrt(),
-            _ => room.sqrt() / 2.0,
-        }
-        .floor()
-        .max(2.0);
-        let is_smaller = each < mean && self.rules.max_leaves.is_none_or(|most| each < most as f64);
-        let trees = if self.is_counted {
-            self.trees
-        } else {
-            self.trees.min(1 + (2.0 * room / each) as usize)
-        };
-        (is_smaller && !self.is_sized).then(|| Self {
-            trees,
-            rules: Rules { max_leaves: Some(each as usize), ..self.rules.clone() },
-            ..self.clone()
-        })
-    }
-
-    /// What was done, in words, given the trees or rounds that were grown, and that the model has.
-    pub(crate) fn describe(&self, grown: usize, count: usize) -> String {
+    /// What was done, in words, given the trees or rounds that the model has.
+    pub(crate) fn describe(&self, count: usize) -> String {
         let features = self
             .rules
             .max_features
@@ -121,7 +95,7 @@ impl Recipe {
                 "boosting, {} at {}{}",
                 dtree_model::text::counted(count, "round", "rounds"),
                 self.learning_rate,
-                if count == grown && grown < self.trees { ", stopped early" } else { "" }
+                if count < self.trees { ", stopped early" } else { "" }
             ),
         };
         format!("{kind}{leaves}, min_leaf {}{features}{share}{budget}", self.rules.min_leaf)

@@ -4,7 +4,9 @@ mod alike;
 mod sizes;
 
 use dtree_data::{Source, Table};
+use dtree_model::estimator::Estimator;
 use dtree_model::report::Message;
+use dtree_model::schema::Schema;
 use dtree_model::{
     Diagnostic, DiagnosticKind, Metric, Model, Result, Score, ScoredOn, lower, message,
 };
@@ -36,6 +38,8 @@ pub struct Evaluation {
     pub leaves: f64,
     /// The mean bytes of their tables.
     pub table_bytes: f64,
+    /// About the mean flash of their `predict` on a Cortex-M0, in the smallest layout.
+    pub flash_bytes: f64,
     /// With `group`: the one that scored worst.
     pub worst_group: Option<GroupScore>,
     /// Why the scores or the gates may say less than they seem to.
@@ -101,9 +105,18 @@ impl Evaluation {
             folds: 0,
             leaves: 0.0,
             table_bytes: 0.0,
+            flash_bytes: 0.0,
             worst_group,
             diagnostics,
         })
+    }
+
+    /// With the means of some models' [`size_of`].
+    fn sized(self, sizes: &[[usize; 3]]) -> Self {
+        let mean = |part: usize| {
+            sizes.iter().map(|size| size[part] as f64).sum::<f64>() / sizes.len() as f64
+        };
+        Self { leaves: mean(0), table_bytes: mean(1), flash_bytes: mean(2), ..self }
     }
 
     /// Fails unless the scores pass the options' `min_score` and `max_score`.
@@ -118,6 +131,12 @@ impl Evaluation {
             .into_iter()
             .try_for_each(|gate| gate.check(&all, self.score.scored_on))
     }
+}
+
+/// Its leaves, the bytes of its table, and its flash.
+fn size_of(estimator: &Estimator, schema: &Schema) -> [usize; 3] {
+    let footprint = lower::footprint(estimator, schema);
+    [estimator.leaves(), footprint.table_bytes, footprint.least()]
 }
 
 fn worst_group(outcomes: &Outcomes, table: &Table, metric: Metric) -> Option<GroupScore> {
@@ -166,25 +185,17 @@ pub(crate) fn in_folds(
     let table = learner.fitter.data.table;
     let results = learner.in_folds(sample, |learner, sample, held_out| {
         let estimator = learner.learn(sample)?.estimator;
-        Ok((
-            learner.outcomes(&estimator, held_out),
-            [estimator.leaves(), lower::bytes(&estimator, &table.schema)],
-        ))
+        Ok((learner.outcomes(&estimator, held_out), size_of(&estimator, &table.schema)))
     })?;
-    let [leaves, table_bytes] = [0, 1].map(|size| {
-        results.iter().map(|result| result.1[size] as f64).sum::<f64>() / results.len() as f64
-    });
-    let folds = results.len();
+    let sizes: Vec<_> = results.iter().map(|result| result.1).collect();
     let outcomes = results
         .into_iter()
         .map(|result| result.0)
         .reduce(Outcomes::joined)
         .expect("there is a fold");
     let mut found = Evaluation {
-        folds,
-        leaves,
-        table_bytes,
-        ..Evaluation::of(&outcomes, table, training, ScoredOn::CrossValidation)?
+        folds: sizes.len(),
+        ..Evaluation::of(&outcomes, table, training, ScoredOn::CrossValidation)?.sized(&sizes)
     };
     found.diagnostics.extend(alike::diagnostics(given, table.rows.len() > given.rows.len()));
     Ok(found)
@@ -208,11 +219,7 @@ pub fn on_table(model: &Model, table: &Table, options: &Options) -> Result<Evalu
     let outcomes = Outcomes::new(table, positive.or(model.positive())).of_model(model);
     let mut found = Evaluation::of(&outcomes, table, &settings.training, ScoredOn::Validation)?;
     found.diagnostics.retain(|each| settings.reports(each));
-    Ok(Evaluation {
-        leaves: model.estimator().leaves() as f64,
-        table_bytes: model.table_bytes() as f64,
-        ..found
-    })
+    Ok(found.sized(&[size_of(model.estimator(), model.schema())]))
 }
 
 /// The rows of the `validation` file, if there is one.

@@ -2,10 +2,10 @@
 
 use dtree_data::Table;
 use dtree_model::estimator::Estimator;
-use dtree_model::{Result, ScoredOn, lower};
+use dtree_model::{Result, ScoredOn};
 use dtree_options::{Options, Settings};
 
-use super::{Evaluation, alike, validation};
+use super::{Evaluation, alike, size_of, validation};
 use crate::ensemble::{trees_per_round, truncated};
 use crate::grow::Sample;
 use crate::learner::{Learner, with_learner};
@@ -93,7 +93,7 @@ fn at_budgets<'a>(
     let (own, positive) = (learner.fitter.data.table, learner.fitter.goal.positive);
     let measure = |learner: Learner, sample, table: &'a Table, rows: &[u32]| {
         let measure = |(budget, estimator): (usize, Estimator)| {
-            let size = [estimator.leaves(), lower::bytes(&estimator, &table.schema)];
+            let size = size_of(&estimator, &table.schema);
             (budget, Outcomes::new(table, positive).predicted(&estimator, rows), size)
         };
         Ok(budgets(&learner.learn(sample)?.estimator).into_iter().map(measure).collect::<Vec<_>>())
@@ -118,18 +118,13 @@ fn at_budgets<'a>(
     // A fold that stopped early has its whole model at every larger budget.
     let size = |index: usize| {
         let each = || folds.iter().map(|fold| &fold[index.min(fold.len() - 1)]);
-        let [leaves, table_bytes] = [0, 1].map(|part| {
-            each().map(|result| result.2[part] as f64).sum::<f64>() / folds.len() as f64
-        });
+        let sizes: Vec<_> = each().map(|result| result.2).collect();
         let outcomes = each()
             .map(|result| result.1.clone())
             .reduce(Outcomes::joined)
             .expect("there is a fold");
-        let evaluation = Evaluation {
-            leaves,
-            table_bytes,
-            ..Evaluation::of(&outcomes, table, &settings.training, scored_on)?
-        };
+        let evaluation =
+            Evaluation::of(&outcomes, table, &settings.training, scored_on)?.sized(&sizes);
         Ok(Size { budget: each().map(|result| result.0).max().unwrap_or(0), evaluation })
     };
     (0..folds.iter().map(Vec::len).max().unwrap_or(0)).map(size).collect()

@@ -48,7 +48,8 @@ pub(super) fn within(
     let fits = |tree: &Tree<Stats>| {
         rules.max_leaves.is_none_or(|leaves| tree.leaves() <= leaves)
             && recipe.max_bytes.is_none_or(|bytes| {
-                lower::bytes(&shape.estimator(tree.clone(), table), &table.schema) <= bytes
+                lower::footprint(&shape.estimator(tree.clone(), table), &table.schema).table_bytes
+                    <= bytes
             })
     };
     if fits(&tree) {

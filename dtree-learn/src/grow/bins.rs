@@ -70,6 +70,34 @@ pub(super) struct Codes<'a> {
 }
 
 impl Group {
+    /// An ensemble's group, with each number's bins merged but for those that a threshold parts.
+    pub(super) fn coarsened(&self, thresholds: &[Vec<Key>], apart: bool, threads: usize) -> Self {
+        let mut first = 0;
+        let members = self.members.iter().map(|member| {
+            let (mut keys, mut lows, mut bins) = (Vec::<Key>::new(), Vec::new(), Vec::new());
+            let rank =
+                |key: Key| thresholds[member.feature].partition_point(|&threshold| threshold < key);
+            for (&key, &low) in member.keys.iter().zip(&member.lows) {
+                match keys
+                    .last_mut()
+                    .filter(|last| !member.is_category && rank(**last) == rank(key))
+                {
+                    Some(last) => *last = key,
+                    None => {
+                        keys.push(key);
+                        lows.push(low);
+                    }
+                }
+                bins.push(keys.len() as u16 - 1);
+            }
+            bins.push(keys.len() as u16);
+            let (own, column) =
+                (first, member.column.iter().map(|&bin| bins[bin as usize]).collect());
+            first += if apart { 0 } else { keys.len() + 1 };
+            Member { first: own, keys, lows, column, ..*member }
+        });
+        interleave(members.collect(), self.codes.len() / self.members.len(), true, threads)
+    }
     #[inline(always)]
     pub(super) fn row(&self, row: usize) -> &[u16] {
         let width = self.members.len();

@@ -13,6 +13,7 @@ use dtree_data::Table;
 use dtree_data::Targets;
 use dtree_model::Column;
 use dtree_model::Keys;
+use dtree_model::schema::Key;
 
 /// A row in a sorted column: its value's rank above its class above its index. One load gives a
 /// scan all three.
@@ -113,6 +114,26 @@ impl<'a> Prepared<'a> {
             },
             sample,
         )
+    }
+
+    /// The same for an ensemble that splits each number only at these of its thresholds.
+    pub(crate) fn coarsened(&self, thresholds: &[Vec<Key>], threads: usize) -> Self {
+        let groups =
+            self.groups.iter().map(|group| group.coarsened(thresholds, self.is_apart, threads));
+        Self {
+            groups: groups.collect(),
+            weights: self.weights.clone(),
+            places: self.places.clone(),
+            sorted: Vec::new(),
+            entropy_terms: OnceLock::new(),
+            ..*self
+        }
+    }
+
+    /// The share of a feature's bins that a threshold has below it, for an ensemble.
+    pub(crate) fn share_below(&self, feature: usize, threshold: Key) -> f64 {
+        let keys = &self.member(feature).keys;
+        keys.partition_point(|&key| key <= threshold) as f64 / keys.len() as f64
     }
 
     /// A feature's bins, for an ensemble.

@@ -48,7 +48,7 @@ impl Scores {
 }
 
 /// A sum that does not depend on the order of the rows.
-fn sum(terms: impl IntoIterator<Item = f64>) -> f64 {
+pub(crate) fn sum(terms: impl IntoIterator<Item = f64>) -> f64 {
     let mut bits: Vec<_> = terms.into_iter().map(f64::to_bits).collect();
     bits.sort_unstable();
     bits.into_iter().map(f64::from_bits).fold(0.0, |sum, term| sum + term)

@@ -37,7 +37,12 @@ impl<'a> Outcomes<'a> {
 
     /// The same, but `class_weight` counts too, as it does in every choice that training makes.
     pub(crate) fn for_choosing(table: &'a Table, positive: Option<usize>) -> Self {
-        Self { weights: table.weights.as_deref(), ..Self::new(table, positive) }
+        Self::new(table, positive).choosing()
+    }
+
+    /// These rows, weighted so.
+    pub(crate) fn choosing(self) -> Self {
+        Self { weights: self.table.weights.as_deref(), ..self }
     }
 
     pub(crate) fn rows(&self) -> usize {

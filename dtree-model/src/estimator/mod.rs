@@ -8,7 +8,7 @@ use dtree_runtime::shares::Threshold;
 pub use dtree_runtime::ensemble::Link;
 pub use ensemble::Ensemble;
 
-use crate::schema::Key;
+use crate::schema::{Key, Schema};
 use crate::tree::{NodeId, Prediction, Stats, Tree};
 
 /// Trees, and how they give an answer.
@@ -72,6 +72,11 @@ impl Estimator {
             Some(head) => Ensemble::prediction(&head, &self.raw(classes, key), classes),
             None => self.trees[0][self.trees[0].route(key)].value.clone(),
         }
+    }
+
+    /// The key of its answer for such a row.
+    pub fn answer(&self, schema: &Schema, key: impl Fn(usize) -> Option<Key>) -> Key {
+        self.predict(schema.classes.len(), key).answer(schema, self.threshold())
     }
 
     /// Adds each feature's part of such a row's raw score to `parts`, and returns the base. Among

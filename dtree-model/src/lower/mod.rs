@@ -3,24 +3,33 @@
 //!
 //! A tree first becomes a decision `graph`. That becomes nested `branches` or a `packed` table,
 //! and for batches a `kernel` with a `schedule`. `paths` holds what is known of each branch.
-//! An `ensemble` becomes flat arrays, and small trees a `sweep` too.
+//! An `ensemble` becomes flat arrays, and small trees a `sweep` too; or for the least `flash`,
+//! a `compact` table.
 
 mod branches;
+mod compact;
 mod ensemble;
+mod flash;
 mod graph;
 mod kernel;
 mod packed;
 mod paths;
+mod samples;
 mod schedule;
 mod sweep;
 
 pub use branches::{Comparison, Expression};
+pub use compact::Compact;
 pub use ensemble::Flat;
+pub use flash::Footprint;
 use graph::Graph;
 pub use graph::Set;
 pub use kernel::{Encoding, Slot};
-pub use packed::Packed;
+use packed::bits::{Bits, bits_for};
+use packed::{Leaves, Packer};
+pub use packed::{Packed, Run};
 pub use paths::{Paths, Predictions, Shares};
+pub use samples::made_up_rows;
 pub use schedule::{BatchPlan, MOST_KEY_BYTES};
 
 use crate::estimator::Estimator;
@@ -32,7 +41,7 @@ use crate::{Error, Result, message};
 /// Larger trees take the table unless branches are asked for: they would slow the user's build.
 const LEAVES_IN_BRANCHES: usize = 4_096;
 const MOST_LEAVES_IN_BRANCHES: usize = 100_000;
-/// A table's fields have at most 25 bits, and a multiway split's fallback may double its leaves.
+/// Lowering takes a few kilobytes of memory for each.
 const MOST_LEAVES: usize = 500_000;
 /// A larger tree finds a row's branch by table, so that rustc does not get all its tests twice.
 const LEAVES_TO_REPEAT: usize = 256;
@@ -49,6 +58,8 @@ crate::words! {
         Branches = "branches",
         /// A loop over a packed table.
         Table = "table",
+        /// Whichever takes less flash.
+        Smallest = "smallest",
     }
 }
 
@@ -56,8 +67,8 @@ crate::words! {
 pub enum Lowered {
     /// For a single tree.
     Tree(Box<Program>),
-    /// For an ensemble, with its head.
-    Ensemble(Box<Flat>),
+    /// For an ensemble, with its head. If it has a table, the arrays serve only `contributions`.
+    Ensemble(Box<Flat>, Option<Box<Compact>>),
 }
 
 impl Lowered {
@@ -65,7 +76,8 @@ impl Lowered {
     pub fn table_bytes(&self) -> usize {
         match self {
             Self::Tree(program) => program.table_bytes,
-            Self::Ensemble(flat) => flat.bytes(),
+            Self::Ensemble(_, Some(compact)) => compact.table_bytes,
+            Self::Ensemble(flat, None) => flat.bytes(),
         }
     }
 
@@ -80,21 +92,27 @@ impl Lowered {
         if asked == Some(Layout::Branches) {
             return Err(Error::of(
                 "layout",
-                "`layout` must be \"table\" for an ensemble, whose trees are walked side by side; remove it",
+                "`layout` must be \"table\" for an ensemble in Rust, whose trees are otherwise walked side by side; change or remove it",
             ));
         }
         let flat = Flat::of(&estimator.trees, ensemble, schema, asked.is_some());
-        let size = flat
-            .as_ref()
-            .map_or(String::new(), |flat| format!(" and takes {} MiB", flat.bytes() >> 20));
-        flat.filter(|flat| flat.bytes() <= MOST_ENSEMBLE_BYTES).map(|flat| Self::Ensemble(flat.into())).ok_or_else(|| {
-            let (trees, leaves, most) = (estimator.trees.len(), estimator.leaves(), MOST_ENSEMBLE_BYTES >> 20);
-            Error::limit(format!(
-                "the model has {trees} trees with {leaves} leaves{size}, over the limit of {most} MiB for generated code; \
-                 shrink it with `trees`, `max_leaves`, `min_leaf` or `max_bytes`, or load it at run time with dtree-learn"
-            ))
-        })
+        let bytes = flat.as_ref().map(Flat::bytes);
+        let flat = flat
+            .filter(|_| bytes <= Some(MOST_ENSEMBLE_BYTES))
+            .ok_or_else(|| too_large(estimator, bytes))?;
+        let compact = asked.map(|_| Compact::of(estimator, ensemble, schema, asked)).transpose()?;
+        Ok(Self::Ensemble(flat.into(), compact.map(Box::new)))
     }
+}
+
+fn too_large(estimator: &Estimator, bytes: Option<usize>) -> Error {
+    let (trees, leaves, most) =
+        (estimator.trees.len(), estimator.leaves(), MOST_ENSEMBLE_BYTES >> 20);
+    let size = bytes.map_or(String::new(), |bytes| format!(" and takes {} MiB", bytes >> 20));
+    Error::limit(format!(
+        "the model has {trees} trees with {leaves} leaves{size}, over the limit of {most} MiB for generated code; \
+         shrink it with `trees`, `max_leaves`, `min_leaf` or `max_bytes`, or load it at run time with dtree-learn"
+    ))
 }
 
 /// The training rows of each node of a single tree. Without counts, every leaf is taken to be as likely.
@@ -117,14 +135,13 @@ pub(crate) fn answer_graph(estimator: &Estimator, schema: &Schema) -> (Graph, Ve
     })
 }
 
-/// The bytes of constant data that `predict` reads as a table.
-pub fn bytes(estimator: &Estimator, schema: &Schema) -> usize {
+/// What an estimator's `predict` takes on a microcontroller.
+pub fn footprint(estimator: &Estimator, schema: &Schema) -> Footprint {
     match &estimator.ensemble {
-        Some(ensemble) => Flat::of(&estimator.trees, ensemble, schema, true)
-            .map_or(usize::MAX, |flat| flat.bytes()),
+        Some(ensemble) => Compact::footprint(estimator, ensemble, schema),
         None => {
             let (graph, answers) = answer_graph(estimator, schema);
-            table_bytes(&graph, &answers, schema)
+            tree_footprint(&graph, answers.len(), schema)
         }
     }
 }
@@ -138,10 +155,24 @@ pub enum Function {
 }
 
 impl Function {
-    fn of(graph: &Graph, schema: &Schema, layout: Layout) -> Self {
-        let packed = (layout == Layout::Table).then(|| Packed::of(graph, schema)).flatten();
-        packed.map_or_else(|| Self::Branches(branches::bodies(graph)), Self::Table)
+    /// The graph must have fewer than so many answers.
+    fn of(graph: &Graph, answers: usize, schema: &Schema, layout: Layout) -> Self {
+        let packed = (layout == Layout::Table)
+            .then(|| with_packer(graph, answers, schema, |packer| packer.pack(&Bits::default())));
+        packed.flatten().map_or_else(|| Self::Branches(branches::bodies(graph)), Self::Table)
     }
+}
+
+/// Runs a job with the table of a single tree's graph, unless that has one answer and needs none.
+fn with_packer<R>(
+    graph: &Graph,
+    answers: usize,
+    schema: &Schema,
+    job: impl FnOnce(Packer) -> R,
+) -> Option<R> {
+    let leaves = Leaves::Numbers(bits_for(answers as u64 - 1));
+    (graph.decisions[graph.root].leaves > 1)
+        .then(|| job(Packer::new(std::slice::from_ref(graph), &leaves, schema, false)))
 }
 
 /// What the generated code of one tree does.
@@ -170,10 +201,13 @@ impl Program {
         let tree = &estimator.trees[0];
         let layout = layout(tree.leaves(), asked)?;
         let (graph, answers) = answer_graph(estimator, schema);
-        let rival = match layout {
-            Layout::Branches => branches::cost(&graph),
-            Layout::Table => f64::INFINITY,
+        let footprint = tree_footprint(&graph, answers.len(), schema);
+        let layout = match layout {
+            Layout::Smallest if footprint.least() < footprint.as_table => Layout::Branches,
+            Layout::Smallest => Layout::Table,
+            layout => layout,
         };
+        let rival = if layout == Layout::Branches { branches::cost(&graph) } else { f64::INFINITY };
         let outline = tree.outline(schema);
         let mut ends = vec![0; tree.nodes.len()];
         for (index, branch) in outline.iter().enumerate().filter(|(_, branch)| branch.is_leaf) {
@@ -182,13 +216,18 @@ impl Program {
         let to_branch = Graph::new(tree, schema, &weights(estimator), |node| ends[node.0]);
         let repeats = tree.leaves() <= LEAVES_TO_REPEAT;
         Ok(Self {
-            predict: Function::of(&graph, schema, layout),
+            predict: Function::of(&graph, answers.len(), schema, layout),
             is_oversized: layout == Layout::Table && asked.is_none(),
             batch: BatchPlan::of(&graph, schema, rival),
-            branch: Function::of(&to_branch, schema, if repeats { layout } else { Layout::Table }),
+            branch: Function::of(
+                &to_branch,
+                outline.len(),
+                schema,
+                if repeats { layout } else { Layout::Table },
+            ),
             paths: Paths::of(schema, &outline),
             predictions: Predictions::of(tree, &outline, schema.classes.len()),
-            table_bytes: table_bytes(&graph, &answers, schema),
+            table_bytes: footprint.table_bytes,
             answers,
         })
     }
@@ -212,12 +251,23 @@ fn layout(leaves: usize, asked: Option<Layout>) -> Result<Layout> {
     }
 }
 
-/// The bytes of a graph's table, and of the answers that it numbers.
-fn table_bytes(graph: &Graph, answers: &[Key], schema: &Schema) -> usize {
-    let answer_bytes = match (&schema.target.ty, schema.target.ty.categories()) {
+/// The size of an answer in the array that a table's leaves index.
+fn answer_bytes(schema: &Schema) -> usize {
+    match (&schema.target.ty, schema.target.ty.categories()) {
         (FieldType::Number(ty), _) => ty.bytes(),
         (_, Some(257..)) => 2,
         _ => 1,
-    };
-    Packed::of(graph, schema).map_or(0, |packed| packed.bytes.len() + answers.len() * answer_bytes)
+    }
+}
+
+fn tree_footprint(graph: &Graph, answers: usize, schema: &Schema) -> Footprint {
+    let branches = flash::of_branches(graph, schema);
+    let (table_bytes, code) = with_packer(graph, answers, schema, |packer| {
+        (
+            Bits::padded_len(packer.bits) + answers * answer_bytes(schema),
+            flash::of_walker(&packer, schema),
+        )
+    })
+    .unwrap_or((0, branches));
+    Footprint { table_bytes, as_table: table_bytes + code, as_branches: Some(branches) }
 }

@@ -14,7 +14,7 @@ pub use rows::{Column, Keys, Rows};
 
 use crate::Result;
 use crate::estimator::Estimator;
-use crate::lower::{self, Layout, Lowered};
+use crate::lower::{self, Footprint, Layout, Lowered};
 use crate::schema::{Datum, Schema};
 use crate::tree::{Node, NodeId, Stats, Tree};
 
@@ -149,7 +149,12 @@ impl Model {
 
     /// The bytes of constant data that `predict` reads with `layout = "table"`.
     pub fn table_bytes(&self) -> usize {
-        lower::bytes(&self.estimator, &self.schema)
+        self.footprint().table_bytes
+    }
+
+    /// That, and about how much flash the whole of `predict` takes.
+    pub fn footprint(&self) -> Footprint {
+        lower::footprint(&self.estimator, &self.schema)
     }
 
     /// The program that a back end prints.

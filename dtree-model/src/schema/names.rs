@@ -1,7 +1,7 @@
 //! Turns any text into a Rust name. A name depends on its own text, and on the others only where
 //! two would clash; never on their order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use heck::ToSnakeCase;
 use unicode_normalization::UnicodeNormalization;
@@ -17,6 +17,8 @@ const KEYWORDS: &str = "Self abstract as async await become box break const cont
 pub enum Case {
     /// `petal_width`
     Snake,
+    /// The same without accents, and with any other character beyond ASCII as its number.
+    Ascii,
     /// `PetalWidth`
     Camel,
 }
@@ -43,16 +45,17 @@ pub fn distinct<'a>(
     case: Case,
     reserved: &[&str],
 ) -> Vec<String> {
-    let texts: Vec<_> = texts.into_iter().collect();
+    let (texts, reserved) =
+        (Vec::from_iter(texts), HashSet::<&str>::from_iter(reserved.iter().copied()));
     let mut names: Vec<_> = texts.iter().map(|text| name(text, case)).collect();
     for attempt in 0.. {
         let mut uses = HashMap::<String, usize>::new();
-        for name in names.iter().map(String::as_str).chain(reserved.iter().copied()) {
+        for name in &names {
             *uses.entry(name.into()).or_default() += 1;
         }
         let mut settled = true;
         for (name, text) in names.iter_mut().zip(&texts) {
-            let is_reserved = reserved.contains(&name.as_str());
+            let is_reserved = reserved.contains(name.as_str());
             if is_reserved || uses[name] > 1 && name != text {
                 settled = false;
                 let longer = match attempt {
@@ -129,6 +132,12 @@ fn spelled(text: &str, fully: bool) -> String {
 
 fn styled(words: &str, case: Case) -> String {
     let mut snake = words.to_snake_case();
+    if case == Case::Ascii {
+        let plain = snake.nfd().filter(|&c| !('\u{300}'..='\u{36f}').contains(&c));
+        snake = plain
+            .map(|c| if c.is_ascii() { c.into() } else { format!("u{:04x}", u32::from(c)) })
+            .collect();
+    }
     if snake.is_empty() {
         snake = "blank".into();
     } else if !snake.starts_with(unicode_ident::is_xid_start) {
@@ -137,7 +146,7 @@ fn styled(words: &str, case: Case) -> String {
     let mut name = String::new();
     for word in snake.split('_') {
         let digits_meet = name.ends_with(char::is_numeric) && word.starts_with(char::is_numeric);
-        if !name.is_empty() && (case == Case::Snake || digits_meet) {
+        if !name.is_empty() && (case != Case::Camel || digits_meet) {
             name.push('_');
         }
         let mut chars = word.chars();
@@ -175,9 +184,14 @@ mod tests {
             let mut text =
                 || (0..random.usize(0..4)).map(|_| random.choice(&alphabet).unwrap()).collect();
             let texts: std::collections::BTreeSet<String> = (0..30).map(|_| text()).collect();
-            let case = [Case::Snake, Case::Camel][round % 2];
+            let case = [Case::Snake, Case::Camel, Case::Ascii][round % 3];
             let names = distinct(texts.iter().map(String::as_str), case, &[]);
-            assert!(names.iter().all(|name| is_identifier(name)), "{names:?}");
+            assert!(
+                names
+                    .iter()
+                    .all(|name| is_identifier(name) && (name.is_ascii() || case != Case::Ascii)),
+                "{names:?}"
+            );
             assert_eq!(names.iter().collect::<std::collections::BTreeSet<_>>().len(), texts.len());
             let backwards = distinct(texts.iter().rev().map(String::as_str), case, &[]);
             assert!(names.iter().eq(backwards.iter().rev()));

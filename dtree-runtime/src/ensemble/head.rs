@@ -1,5 +1,6 @@
 //! From the values of a row's leaves to its answer.
 
+use super::elementary::{exp, ln_1p};
 use crate::shares::{Threshold, choose};
 
 /// What turns raw scores into an amount, or into probabilities.
@@ -82,15 +83,15 @@ impl Head<'_> {
         self.divisor_and_factor.map_or(change, |[divisor, factor]| change / divisor * factor)
     }
 
-    /// One score through the link. `libm` gives the same bits on every target.
+    /// One score through the link.
     #[inline]
     pub fn amount(&self, raw: f64) -> f64 {
         let x = raw * self.link_scale;
         match self.link {
             Link::Identity | Link::Softmax | Link::Step => x + 0.0,
-            Link::Logistic => 1.0 / (1.0 + libm::exp(-x)),
-            Link::Exp => libm::exp(x),
-            Link::Softplus => x.max(0.0) + libm::log1p(libm::exp(-x.abs())),
+            Link::Logistic => 1.0 / (1.0 + exp(-x)),
+            Link::Exp => exp(x),
+            Link::Softplus => x.max(0.0) + ln_1p(exp(-x.abs())),
             Link::SignedSquare => x * x.abs() + 0.0,
         }
     }
@@ -120,7 +121,7 @@ impl Head<'_> {
     pub fn probabilities(&self, raw: &[f64], shares: &mut [f32]) {
         let likeliest = self.likeliest(raw);
         let top = raw.get(likeliest).copied().unwrap_or(0.0);
-        let odds = |score: &f64| libm::exp((score - top) * self.link_scale);
+        let odds = |score: &f64| exp((score - top) * self.link_scale);
         let total: f64 = if self.link == Link::Softmax { raw.iter().map(odds).sum() } else { 1.0 };
         for (class, share) in shares.iter_mut().enumerate() {
             let probability = match (self.link, self.cut, raw) {

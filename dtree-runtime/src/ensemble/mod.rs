@@ -2,15 +2,21 @@
 //!
 //! A row's keys become `ranks`, its leaves add up to its scores, and the head makes those an
 //! answer. A `sweep` finds the leaves of small trees in vectors. Otherwise one row walks the
-//! `trees`, and a block of rows takes the `descent`.
+//! `trees`, and a block of rows takes the `descent`. For the least flash, the trees are `compact`.
 
+mod compact;
 mod descent;
+mod elementary;
+mod float_bits;
 mod head;
 mod ranks;
 mod scorer;
 pub mod sweep;
 mod trees;
 
+pub use compact::{Compact, Tally, Worth};
+pub use elementary::LN_2_PARTS;
+pub use float_bits::ratio;
 pub use head::{Head, Link};
 pub use ranks::{Cells, GROUP, Thresholds};
 pub use scorer::{Aligned, BLOCK, CACHE_LINE, LEAST_BLOCK, Room, Scorer};

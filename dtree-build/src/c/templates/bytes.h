@@ -1,0 +1,3 @@
+static const uint8_t @name[] $$_IN_FLASH_ = {
+@lines
+};

@@ -1,0 +1,4 @@
+/* The values of the column "@column". */
+typedef enum {
+@constants
+} @name;

@@ -1,0 +1,4 @@
+/* One row to predict. */
+typedef struct {
+@fields
+} $_features;

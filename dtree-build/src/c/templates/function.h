@@ -1,0 +1,3 @@
+static inline @output @name(const $_features *row) {
+@body
+}

@@ -1,0 +1,4 @@
+typedef struct {
+    bool is_present;
+    @inner value;
+} @name;

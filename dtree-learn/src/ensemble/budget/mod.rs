@@ -1,0 +1,321 @@
+//! The most accurate ensemble whose table fits `max_bytes`.
+//!
+//! A first ensemble shows which `thresholds` are worth sharing, and later ones split only there.
+//! Each is grown until the budget is full, and its `leaves` are fitted again as small integers.
+//! Held-out rows choose the size of the trees, and whether fewer would do better.
+
+mod leaves;
+mod thresholds;
+
+use dtree_model::estimator::Estimator;
+use dtree_model::{Error, Metric, Result, ScoredOn, lower};
+use dtree_options::Algo;
+
+use super::{Grown, LearningCurve, Recipe, trees_per_round, truncated};
+use crate::fit::Fitter;
+use crate::folds::{self, Fold, Folding};
+use crate::grow::{Rules, Sample};
+use crate::score::Outcomes;
+
+pub(super) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+/// About what a leaf and its test take, before any tree is there to measure.
+const BITS_A_LEAF: usize = 20;
+const MOST_ROUNDS: usize = 300;
+const MOST_BOOSTED_LEAVES: usize = 32;
+/// So many held-out rows, in at most so many folds, choose a size.
+const ROWS_TO_CHOOSE_BY: usize = 1_000;
+const MOST_FOLDS: usize = 5;
+/// A model that fills this much of the budget is not grown again.
+const FULL: f64 = 0.93;
+const MOST_REGROWTHS: usize = 3;
+
+/// The leaves of each tree, and the trees or rounds.
+#[derive(Clone, Copy, PartialEq)]
+struct Size {
+    leaves: usize,
+    rounds: usize,
+}
+
+struct Trial<'a> {
+    size: Size,
+    /// For each fold: its trees as they grew.
+    grown: Vec<Estimator>,
+    loss: f64,
+    outcomes: Option<Outcomes<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Budget<'a> {
+    fitter: Fitter<'a>,
+    recipe: &'a Recipe,
+    bytes: usize,
+}
+
+/// The ensemble, and the recipe that was chosen for it.
+pub(crate) fn within<'a>(
+    fitter: Fitter<'a>,
+    sample: &Sample,
+    recipe: &Recipe,
+    bytes: usize,
+) -> Result<(Grown<'a>, Recipe)> {
+    let first = Budget { fitter: Fitter { wants_curve: false, ..fitter }, recipe, bytes };
+    let guess = first.guess();
+    let (pilot, _) = first.grow(sample, guess);
+    let coarse = thresholds::worth_sharing(fitter, sample, &pilot, bytes)
+        .map(|kept| fitter.data.coarsened(&kept, fitter.threads.count));
+    let budget = Budget {
+        fitter: Fitter { data: coarse.as_ref().unwrap_or(fitter.data), ..first.fitter },
+        ..first
+    };
+    let folding = Folding { count: fitter.folding.count.min(MOST_FOLDS), ..fitter.folding };
+    let mut folds = folding.split(fitter.data, sample);
+    folds.truncate(folds::enough(&folds, ROWS_TO_CHOOSE_BY));
+    let chooser = Chooser { budget, fitter, sample, folds: &folds };
+    let best = chooser.best(guess);
+    let size = best.as_ref().map_or(guess, |best| best.size);
+    let (size, estimator, gains) = budget.finished(sample, size)?;
+    let points =
+        best.as_ref().filter(|_| fitter.wants_curve).map(|best| chooser.curve(best, size.rounds));
+    let curve = LearningCurve {
+        held_out: points.unwrap_or_default(),
+        ..LearningCurve::new(recipe.algo, fitter.goal.metric)
+    };
+    let held_out = best.and_then(|best| best.outcomes).map(|outcomes| (outcomes, ScoredOn::Sizing));
+    Ok((Grown { estimator, gains, curve, held_out }, budget.recipe(size)))
+}
+
+type Gains = Vec<Vec<(usize, f64)>>;
+
+impl Budget<'_> {
+    fn most_rounds(self) -> usize {
+        if self.recipe.is_counted { self.recipe.trees } else { self.recipe.trees.min(MOST_ROUNDS) }
+    }
+
+    fn most_leaves(self) -> usize {
+        let most = if self.recipe.algo == Algo::Boost {
+            MOST_BOOSTED_LEAVES
+        } else {
+            self.fitter.data.table.rows.len()
+        };
+        self.recipe.rules.max_leaves.filter(|_| self.recipe.is_sized).unwrap_or(most)
+    }
+
+    /// Averaging wants a few large trees, and boosting many small ones.
+    fn guess(self) -> Size {
+        let classes = self.fitter.data.table.schema.classes.len();
+        let per_round = if self.recipe.algo == Algo::Boost && classes > 2 { classes } else { 1 };
+        let room = (self.bytes.saturating_mul(8) / BITS_A_LEAF / per_round) as f64;
+        let leaves = match self.recipe.algo {
+            _ if self.recipe.is_sized => self.most_leaves(),
+            _ if self.recipe.is_counted => room as usize / self.recipe.trees,
+            Algo::Forest => (knob("FS", 1.5) * room.sqrt()) as usize,
+            _ => (knob("BS", 0.4) * room.sqrt()) as usize,
+        };
+        let leaves =
+            if self.recipe.is_sized { leaves } else { leaves.min(self.most_leaves()).max(2) };
+        let rounds = if self.recipe.is_counted {
+            self.recipe.trees
+        } else {
+            room as usize / leaves.min(1 << self.recipe.rules.max_depth.min(20))
+        };
+        Size { leaves, rounds: rounds.clamp(1, self.most_rounds()) }
+    }
+
+    fn recipe(self, Size { leaves, rounds }: Size) -> Recipe {
+        // A few rounds must take long steps.
+        let rate = (knob("LR", 100.0) / rounds as f64).round().clamp(1.0, knob("LM", 5.0)) / 10.0;
+        Recipe {
+            trees: rounds,
+            rules: Rules {
+                max_leaves: if self.recipe.is_sized {
+                    self.recipe.rules.max_leaves
+                } else {
+                    Some(leaves)
+                },
+                ..self.recipe.rules.clone()
+            },
+            learning_rate: if self.recipe.is_paced { self.recipe.learning_rate } else { rate },
+            stops_early: false,
+            ..self.recipe.clone()
+        }
+    }
+
+    fn grow(self, sample: &Sample, size: Size) -> (Estimator, Gains) {
+        let Grown { mut estimator, gains, .. } =
+            super::grow(self.fitter, sample, &self.recipe(size));
+        thresholds::route_gaps_alike(&mut estimator, self.fitter.data.table);
+        (estimator, gains)
+    }
+
+    fn refitted(self, sample: &Sample, grown: &Estimator, rounds: usize) -> Estimator {
+        leaves::refitted(self.fitter, &sample.rows, truncated(grown, rounds))
+    }
+
+    /// How many times over the budget holds an estimator.
+    fn room(self, estimator: &Estimator) -> f64 {
+        self.bytes as f64
+            / lower::footprint(estimator, &self.fitter.data.table.schema).table_bytes as f64
+    }
+
+    /// The size that about fills the budget, with its trees. Their number gives way, unless it is settled.
+    fn filled(self, sample: &Sample, mut size: Size) -> (Size, Estimator) {
+        let mut grown = self.grow(sample, size).0;
+        for _ in 0..MOST_REGROWTHS {
+            let room = self.room(&self.refitted(sample, &grown, size.rounds));
+            let next = match (self.recipe.is_counted, self.recipe.is_sized) {
+                _ if (1.0..1.0 / FULL).contains(&room) => size,
+                (true, false) => Size {
+                    leaves: ((size.leaves as f64 * room) as usize).min(self.most_leaves()).max(2),
+                    ..size
+                },
+                _ => Size {
+                    rounds: ((size.rounds as f64 * room) as usize).clamp(1, self.most_rounds()),
+                    ..size
+                },
+            };
+            if next == size {
+                break;
+            }
+            if next.leaves != size.leaves || next.rounds > size.rounds {
+                grown = self.grow(sample, next).0;
+            }
+            size = next;
+        }
+        (size, grown)
+    }
+
+    /// The model of this size, or of the next smaller one that fits.
+    fn finished(self, sample: &Sample, mut size: Size) -> Result<(Size, Estimator, Gains)> {
+        let (mut grown, mut gains) = self.grow(sample, size);
+        loop {
+            let estimator = self.refitted(sample, &grown, size.rounds);
+            let room = self.room(&estimator);
+            let fewer = |count: usize| ((count as f64 * room) as usize).min(count - 1);
+            if room >= 1.0 {
+                return Ok((size, estimator, gains));
+            } else if !self.recipe.is_sized
+                && size.leaves > 2
+                && (self.recipe.is_counted || size.rounds == 1)
+            {
+                size.leaves = fewer(size.leaves).max(2);
+                (grown, gains) = self.grow(sample, size);
+            } else if size.rounds > 1 {
+                size.rounds = fewer(size.rounds).max(1);
+            } else {
+                let trees = dtree_model::text::counted(trees_per_round(&grown), "tree", "trees");
+                return Err(Error::of(
+                    "max_bytes",
+                    format!(
+                        "`max_bytes` has no room for the ensemble's first {trees}; raise it, or train one tree"
+                    ),
+                ));
+            }
+        }
+    }
+}
+
+/// Compares sizes on held-out rows.
+struct Chooser<'a, 'b> {
+    budget: Budget<'b>,
+    /// The one whose bins are not coarsened.
+    fitter: Fitter<'a>,
+    sample: &'b Sample,
+    folds: &'b [Fold],
+}
+
+impl<'a> Chooser<'a, '_> {
+    /// Doubles or halves the trees' leaves while that gains, and then halves the rounds.
+    fn best(&self, guess: Size) -> Option<Trial<'a>> {
+        self.folds.first()?;
+        let (recipe, mut best) = (self.budget.recipe, self.grown(guess));
+        for is_up in [false, true].into_iter().filter(|_| !recipe.is_counted && !recipe.is_sized) {
+            while let Size { leaves, rounds } = best.size
+                && (if is_up { leaves >= guess.leaves && rounds > 1 } else { leaves > 2 })
+                && let next = if is_up { 2 * leaves } else { leaves / 2 }
+                    .clamp(2, self.budget.most_leaves().max(2))
+                && next != leaves
+                && let trial = self.grown(Size {
+                    leaves: next,
+                    rounds: (rounds * leaves / next).clamp(1, self.budget.most_rounds()),
+                })
+                && trial.loss < best.loss
+            {
+                best = trial;
+            }
+        }
+        while recipe.stops_early
+            && best.size.rounds > 1
+            && let trial =
+                self.scored(Size { rounds: best.size.rounds / 2, ..best.size }, best.grown.clone())
+            && trial.loss < best.loss
+        {
+            best = trial;
+        }
+        Some(best)
+    }
+
+    /// The score of a trial's first trees, up to so many.
+    fn curve(&self, trial: &Trial<'a>, most: usize) -> Vec<(usize, f64)> {
+        let score = |rounds| {
+            self.scored(Size { rounds, ..trial.size }, trial.grown.clone())
+                .outcomes?
+                .get(self.fitter.goal.metric)
+        };
+        let halves =
+            std::iter::successors(Some(most), |&rounds| (rounds > 1).then_some(rounds / 2));
+        Vec::from_iter(halves)
+            .into_iter()
+            .rev()
+            .filter_map(|rounds| Some((rounds, score(rounds)?)))
+            .collect()
+    }
+
+    fn in_folds<R: Send>(
+        &self,
+        first: usize,
+        work: impl Fn(Budget, usize, Sample) -> R + Sync,
+    ) -> Vec<R> {
+        let each = Budget {
+            fitter: self.budget.fitter.shared_by((self.folds.len() - first).max(1)),
+            ..self.budget
+        };
+        self.fitter
+            .threads
+            .map((first..self.folds.len()).collect(), |fold| work(each, fold, self.training(fold)))
+    }
+
+    fn training(&self, fold: usize) -> Sample {
+        self.folds[fold].training(self.fitter.data, self.sample)
+    }
+
+    fn grown(&self, size: Size) -> Trial<'a> {
+        let (size, first) = self.budget.filled(&self.training(0), size);
+        let others = self.in_folds(1, |budget, _, sample| budget.grow(&sample, size).0);
+        self.scored(size, [first].into_iter().chain(others).collect())
+    }
+
+    fn scored(&self, size: Size, grown: Vec<Estimator>) -> Trial<'a> {
+        let (table, goal) = (self.fitter.data.table, self.fitter.goal);
+        let models = self.in_folds(0, |budget, fold, sample| {
+            budget.refitted(&sample, &grown[fold], size.rounds)
+        });
+        let all = models
+            .iter()
+            .zip(self.folds)
+            .fold(Outcomes::new(table, goal.positive), |all, (model, fold)| {
+                all.predicted(model, &fold.held_out)
+            });
+        // Accuracy on so few rows is too noisy to choose by.
+        let usual = if table.schema.classes.is_empty() { Metric::Rmse } else { Metric::Brier };
+        let metric = goal.given_metric.unwrap_or(usual);
+        Trial {
+            size,
+            grown,
+            loss: all.clone().choosing().loss(metric).unwrap_or(f64::INFINITY),
+            outcomes: Some(all),
+        }
+    }
+}
