@@ -139,7 +139,10 @@ fn a_member_reads_its_own_file_through_a_renamed_dependency() {
     assert_eq!(package.cargo("run -p member"), "own");
 }
 
-const HOSTILE_LABELS: [&str; 16] = [
+const HOSTILE_LABELS: [&str; 19] = [
+    "??/",
+    "$$ @code",
+    "missing",
     "<=50K",
     ">50K",
     "A+",
@@ -176,7 +179,8 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
         ["penguins", "credit_g", "diabetes", "weather"]
             .map(|name| format!("{ROOT}/data/{name}.csv")),
     );
-    let (mut items, mut calls) = (String::new(), String::new());
+    let (mut items, mut calls, mut program) =
+        (String::new(), String::new(), support::program::Program::new("strict-c"));
     for (index, file) in sets.enumerate() {
         let task = if file.contains("diabetes") { "regression" } else { "classification" };
         let base = || Options::new().file(&file).task(task);
@@ -185,8 +189,17 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
             ("branches_subset", base().prune("none")),
             ("table", base().prune("none").layout("table")),
             ("ensemble", base().algo(["forest", "boost"][index % 2]).trees(2)),
+            ("budget", base().algo(["boost", "forest"][index % 2]).trees(2).max_bytes(900)),
         ];
         for (name, options) in recipes {
+            if index == 0 {
+                let table = dtree_learn::Table::read(&options).unwrap();
+                program.add_header(
+                    &dtree_learn::train(&table, &options).unwrap().model,
+                    table.rows(),
+                    None,
+                );
+            }
             let methods: String =
                 options.iter().map(|(option, value)| format!(".{option}({value})")).collect();
             items += &format!(
@@ -199,6 +212,7 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
             );
         }
     }
+    program.check_headers();
     package.write("build.rs", builder_main(&calls));
     package.write(
         "src/lib.rs",

@@ -85,14 +85,16 @@ pub struct Question {
     children: u32,
 }
 
-#[inline]
-const fn window(bytes: &[u8], at: u32) -> u32 {
-    u32_at(bytes, (at / 8) as usize) >> (at % 8)
-}
-
 #[inline(always)]
 const fn low(bits: u32, width: u32) -> u32 {
     bits & ((1 << width) - 1)
+}
+
+/// The bits from a position on. A microcontroller has room for one copy of this.
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+const fn window(bytes: &[u8], at: u32) -> u32 {
+    u32_at(bytes, (at / 8) as usize) >> (at % 8)
 }
 
 impl Table<'_> {
@@ -117,25 +119,31 @@ impl Table<'_> {
     /// The number in so many bits from a position.
     #[inline(always)]
     pub const fn number(&self, at: u32, width: u32) -> u64 {
-        let (mut number, mut read) = (0, 0);
-        while read < width {
-            let part = if width - read < WINDOW_BITS { width - read } else { WINDOW_BITS };
-            number |= (low(window(self.bytes, at.wrapping_add(read)), part) as u64) << read;
-            read += WINDOW_BITS;
-        }
-        number
+        const SECOND: u32 = WINDOW_BITS;
+        const THIRD: u32 = 2 * WINDOW_BITS;
+        let (rest, last) = (width.saturating_sub(SECOND), width.saturating_sub(THIRD));
+        self.part(at, width - rest)
+            | self.part(at + SECOND, rest - last) << SECOND
+            | self.part(at + THIRD, last) << THIRD
     }
 
-    /// A count, and the position after it. The count plus 1 is in Elias's gamma code: as many 0s
-    /// as it has bits below its highest, a 1, and those bits.
-    #[inline]
-    pub const fn count(bytes: &[u8], at: u32) -> (u32, u32) {
-        let (mut bits, mut width) = (window(bytes, at) | 1 << WINDOW_BITS, 0);
+    #[inline(always)]
+    const fn part(&self, at: u32, width: u32) -> u64 {
+        if width == 0 { 0 } else { low(window(self.bytes, at), width) as u64 }
+    }
+
+    /// Reads a count, and moves past it. The count plus 1 is in Elias's gamma code: as many 0s as
+    /// it has bits below its highest, a 1, and those bits.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    pub const fn count(bytes: &[u8], at: &mut u32) -> u32 {
+        let (mut bits, mut mask) = (window(bytes, *at) | 1 << WINDOW_BITS, 0);
+        let mut lower = *at + 1;
+        *at = lower;
         while bits & 1 == 0 {
-            (bits, width) = (bits >> 1, width + 1);
+            (bits, mask, lower, *at) = (bits >> 1, mask << 1 | 1, lower + 1, *at + 2);
         }
-        let (at, mask) = (at + width + 1, (1 << width) - 1);
-        (mask + (window(bytes, at) & mask), at + width)
+        mask + (window(bytes, lower) & mask)
     }
 
     /// The bits of one test.
@@ -148,7 +156,7 @@ impl Table<'_> {
     #[inline(always)]
     pub const fn question(&self, node: u32) -> Question {
         let head = window(self.bytes, node);
-        let (test, bits, known, children) = match self.index_bits {
+        let (test, first, known, children) = match self.index_bits {
             None => (node + 2, head >> 2, WINDOW_BITS - 2, node + 2 + self.test_bits()),
             Some(width) => {
                 let test = self.tests_at + low(head >> 2, width) * self.test_bits();
@@ -157,12 +165,12 @@ impl Table<'_> {
         };
         let before = self.test_bits() - self.operand_bits;
         Question {
-            slot: low(bits, self.slot_bits) as usize,
+            slot: low(first, self.slot_bits) as usize,
             leaves: low(head, 2),
-            kind: low(bits >> self.slot_bits, self.kind_bits),
-            missing_passes: low(bits >> (self.slot_bits + self.kind_bits), self.missing_bits) == 1,
+            kind: low(first >> self.slot_bits, self.kind_bits),
+            missing_passes: low(first >> (self.slot_bits + self.kind_bits), self.missing_bits) == 1,
             operand: match self.test_bits() <= known {
-                true => low(bits >> before, self.operand_bits) as u64,
+                true => low(first >> before, self.operand_bits) as u64,
                 false => self.number(test + before, self.operand_bits),
             },
             children,
@@ -198,7 +206,8 @@ impl Table<'_> {
             Leaf::Bits(width) => at + width,
             Leaf::Counts(mut left) => {
                 while left > 0 {
-                    (at, left) = (Self::count(self.bytes, at).1, left - 1);
+                    Self::count(self.bytes, &mut at);
+                    left -= 1;
                 }
                 at
             }

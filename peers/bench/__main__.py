@@ -1,5 +1,6 @@
 import bench
 from bench import (
+    budgets,
     building,
     ensemble_prediction,
     ensemble_training,
@@ -28,10 +29,12 @@ PARTS = {
     "forest-prediction": ensemble_prediction.forests,
     "library": library.measure,
     "flash": flash.measure,
+    "flash-estimates": flash.estimates,
+    "budgets": budgets.measure,
 }
 
 arguments = parse("bench", bench.__doc__, PARTS)
 given = data.folder(arguments.data, arguments.sets)
 large = [each for each in given if arguments.sets or each.rows >= sets.LEAST_ROWS]
 for part in arguments.parts:
-    PARTS[part](given if part == "flash" else large)
+    PARTS[part](given if part.startswith(("flash", "budgets")) else large)

@@ -1,98 +1,23 @@
-"""Flash and instructions on a Cortex-M0, beside emlearn. One linker links both."""
+"""Flash and instructions on a Cortex-M0, beside emlearn."""
 
-import os
 from pathlib import Path
 from typing import Any
 
-import emlearn
 import numpy as np
+import skl2onnx
+from sklearn.datasets import make_classification
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from bench import sets
-from common.data import Data
-from common.tools import DTREE, ROOT, dtree, run, scratch, table
+from bench.firmware import GCC, emlearn_flash, flash, in_c, in_emlearn, in_rust
+from common.data import Array, Data
+from common.tools import DTREE, dtree, run, scratch, table
 
-TARGET = "thumbv6m-none-eabi"
 DEPTH = 12
 TIMED_ROWS = 200
 LEAST_LEAVES = 20
-GCC = [
-    "arm-none-eabi-gcc",
-    "-mcpu=cortex-m0",
-    "-mthumb",
-    "-ffunction-sections",
-    "-fdata-sections",
-    "-nostartfiles",
-    "--specs=nano.specs",
-    "-Wl,--gc-sections",
-]
 QEMU = "qemu-system-arm -M microbit -nographic -semihosting-config enable=on,target=native"
-MANIFEST = """[lib]
-crate-type = ["staticlib"]
-[profile.release]
-opt-level = {level}
-lto = true
-panic = "abort"
-"""
-LIBRARY = """#![no_std]
-dtree::dtree!(file = "{file}", name = tree, task = "classification", prune = "none",
-    max_depth = {depth}, types = {kind}, layout = "{layout}");
-
-#[unsafe(no_mangle)]
-extern "C" fn classify(row: &tree::Features) -> i32 {{
-    tree::predict(row) as i32
-}}
-
-#[panic_handler]
-fn halt(_: &core::panic::PanicInfo) -> ! {{
-    loop {{}}
-}}
-"""
-
-
-def ours(data: Data, kind: str, layout: str, level: str = '"s"') -> Path:
-    source = LIBRARY.format(file=data.path.resolve(), depth=DEPTH, kind=kind, layout=layout)
-    folder = sets.crate("flash", source, sets.DEPENDENCY + MANIFEST.format(level=level), "lib.rs")
-    target = scratch("crates/target")
-    run(
-        ROOT / ".ci/cross",
-        TARGET,
-        "build",
-        "--release",
-        cwd=folder,
-        env={**os.environ, "CARGO_TARGET_DIR": str(target)},
-    )
-    return target / TARGET / "release/libflash.a"
-
-
-def theirs(tree: Any, kind: str, method: str) -> Path:
-    """emlearn's one tree alone, without the voting that its `predict` does for forests."""
-    code = emlearn.convert(tree, method=method, dtype=kind).save(name="model")
-    width = tree.n_features_in_
-    call = (
-        f"model_tree_0(row, {width})"
-        if method == "inline"
-        else f"model_leaves[eml_trees_predict_tree(&model, 0, row, {width})]"
-    )
-    path = scratch("flash") / "emlearn.c"
-    path.write_text(f"{code}\nint32_t classify(const {kind} *row) {{ return {call}; }}\n")
-    return path
-
-
-def flash(code: Path) -> int:
-    image = scratch("flash") / "sized.elf"
-    run(
-        *GCC,
-        "-Os",
-        "-I",
-        emlearn.includedir,
-        "-Wl,--entry=classify,--undefined=classify",
-        code,
-        "-o",
-        image,
-    )
-    text, data, *_ = run("arm-none-eabi-size", image).splitlines()[1].split()
-    return int(text) + int(data)
 
 
 def instructions(code: Path, data: Data, answers: Any) -> float:
@@ -137,54 +62,151 @@ def instructions(code: Path, data: Data, answers: Any) -> float:
     )
 
 
-def measure(given: list[Data]) -> None:
-    sizes, counts = [], []
-    for data in (
-        data for data in given if all(data.numeric) and data.complete and not data.regression
-    ):
+def counts(rows: int, features: int, classes: int, separation: float) -> Data:
+    """Whole numbers of 12 or 13 bits, as a sensor gives."""
+
+    def make() -> tuple[Array, Array]:
+        x, y = make_classification(
+            rows,
+            features,
+            n_informative=10,
+            n_classes=classes,
+            n_clusters_per_class=1,
+            class_sep=separation,
+            random_state=0,
+        )
+        return (x * 200).round(), y
+
+    return sets.generated(f"counts_{rows}_x{features}", make)
+
+
+def plain(given: list[Data]) -> list[Data]:
+    usable = [data for data in given if all(data.numeric) and data.complete and not data.regression]
+    return [*usable, counts(2_000, 24, 6, 2), counts(2_500, 600, 4, 1.2)]
+
+
+def is_whole(data: Data) -> bool:
+    return bool((data.x == data.x.astype("int16")).all())
+
+
+def imported(estimator: Any, data: Data, kind: str) -> Path:
+    """So that both sides compile the same trees."""
+    graph = skl2onnx.to_onnx(
+        estimator, data.x[:1].astype("f4"), target_opset={"": 17, "ai.onnx.ml": 3}
+    )
+    source, model = scratch("flash") / "model.onnx", scratch("flash") / "model.json"
+    source.write_bytes(graph.SerializeToString())
+    run(DTREE, "import", source, f"--types={kind}", "--out", model)
+    return model
+
+
+def trees(given: list[Data]) -> None:
+    sizes, timings = [], []
+    for data in plain(given):
         tree = DecisionTreeClassifier(max_depth=DEPTH, random_state=0).fit(data.x, data.y)
-        if tree.get_n_leaves() < LEAST_LEAVES:
-            continue
-        if (data.x == data.x.astype("int16")).all():
-            other = [flash(theirs(tree, "int16_t", method)) for method in ["inline", "loadable"]]
-            own = [flash(ours(data, "i16", layout)) for layout in ["table", "branches"]]
-            sizes.append([data.name, "i16", tree.get_n_leaves(), *own, *other, min(other) / own[0]])
-        else:
-            other = [flash(theirs(tree, "float", "inline"))]
-            own = [flash(ours(data, "f32", layout)) for layout in ["table", "branches"]]
-            sizes.append(
-                [data.name, "f32", tree.get_n_leaves(), *own, *other, "", other[0] / own[0]]
-            )
-        pair = [
-            instructions(ours(data, "f32", "branches", "3"), data, our_answers(data)),
-            instructions(theirs(tree, "float", "inline"), data, tree.predict(data.x)),
-        ]
-        counts.append([data.name, *pair, pair[1] / pair[0]])
+        kind, other = "i16" if is_whole(data) else "f32", emlearn_flash(tree, is_whole(data))
+        model = imported(tree, data, kind)
+        own = [flash(in_rust(model, layout)) for layout in ["table", "branches", "smallest"]]
+        least = min(other.values())
+        sizes.append(
+            [
+                data.name,
+                kind,
+                tree.get_n_leaves(),
+                *own,
+                flash(in_c(model, "smallest")),
+                other["inline"],
+                other.get("loadable", ""),
+                least / own[2],
+            ]
+        )
+        if tree.get_n_leaves() >= LEAST_LEAVES and data in given:
+            codes = [
+                in_rust(imported(tree, data, "f32"), "branches", "3"),
+                in_emlearn(tree, "float", "inline"),
+            ]
+            pair = [instructions(code, data, tree.predict(data.x)) for code in codes]
+            timings.append([data.name, *pair, pair[1] / pair[0]])
     header = [
         "set",
         "features",
         "leaves",
         "table",
         "branches",
+        "smallest",
+        "in C",
         "emlearn inline",
         "emlearn table",
         "× smaller",
     ]
-    table(f"Flash on a Cortex-M0 at depth {DEPTH}, walker included (bytes)", header, sizes)
+    table(f"Flash of a tree of depth {DEPTH} on a Cortex-M0 (bytes)", header, sizes)
     table(
         "Instructions for a row of floats on a Cortex-M0",
         ["set", "dtree", "emlearn inline", "×"],
-        counts,
+        timings,
     )
 
 
-def our_answers(data: Data) -> Any:
-    """Each row's class by the command, as the firmware's `as i32` numbers it."""
-    model = scratch("flash") / "model.json"
-    report = dtree(
-        "train", data.path, task=data.task, prune="none", max_depth=DEPTH, types="f32", out=model
-    )
-    labels = run(DTREE, "predict", model, data.path).splitlines()[1:]
-    return np.array(
-        [label if label.isdigit() else report["classes"].index(label) for label in labels]
-    )
+def forests(given: list[Data]) -> None:
+    rows = []
+    for data in plain(given):
+        forest = RandomForestClassifier(10, max_leaf_nodes=32, random_state=0).fit(data.x, data.y)
+        kind = "i16" if is_whole(data) else "f32"
+        model, other = (
+            imported(forest, data, kind),
+            min(emlearn_flash(forest, is_whole(data)).values()),
+        )
+        own = flash(in_rust(model, "table"))
+        # emlearn counts each tree's vote, where scikit-learn averages their probabilities.
+        votes = np.eye(forest.n_classes_)[
+            [tree.predict(data.x).astype(int) for tree in forest]
+        ].sum(0)
+        changed = (votes.argmax(1) != forest.predict(data.x)).mean()
+        rows.append(
+            [
+                data.name,
+                kind,
+                forest.n_classes_,
+                own,
+                flash(in_c(model, "table")),
+                other,
+                other / own,
+                f"{changed:.1%}",
+            ]
+        )
+    header = [
+        "set",
+        "features",
+        "classes",
+        "dtree",
+        "in C",
+        "emlearn",
+        "× smaller",
+        "answers that emlearn changes",
+    ]
+    table("Flash of scikit-learn's forest of 10 trees of 32 leaves (bytes)", header, rows)
+
+
+def estimates(given: list[Data]) -> None:
+    recipes: list[dict[str, object]] = [
+        {"max_leaves": 12},
+        {"max_leaves": 150, "alpha": 0},
+        {"algo": "boost", "max_bytes": 1500},
+        {"algo": "forest", "trees": 5, "max_leaves": 20},
+    ]
+    rows, model = [], scratch("flash") / "model.json"
+    for data in (data for data in given if data.rows > 300):
+        cells = []
+        for recipe in recipes:
+            estimate = dtree("train", data.path, task=data.task, out=model, **recipe)["flash_bytes"]
+            cells.append(
+                f"{estimate} / {flash(in_rust(model, 'smallest', regression=data.regression))}"
+            )
+        rows.append([data.name, *cells])
+    names = [", ".join(f"{name} {value}" for name, value in recipe.items()) for recipe in recipes]
+    table("The flash that `dtree train` estimates / what is measured", ["set", *names], rows)
+
+
+def measure(given: list[Data]) -> None:
+    trees(given)
+    forests(given)

@@ -101,8 +101,8 @@ impl Headers {
         self.expected.push((name, rows.iter().map(answer).collect()));
     }
 
-    pub(crate) fn check(self, package: &Package) {
-        let Self { includes, self_tests, probes, .. } = &self;
+    pub(crate) fn check(&self, package: &Package) {
+        let Self { includes, self_tests, probes, .. } = self;
         package.write(
             "probe.c",
             format!(

@@ -12,7 +12,7 @@ use dtree_model::schema::names::{Case, distinct};
 use super::Package;
 use super::headers::Headers;
 
-pub(super) type Row = Vec<Option<Key>>;
+pub(crate) type Row = Vec<Option<Key>>;
 
 /// What else a split's feature could hold.
 fn edges(field: &Field, test: &Test) -> Vec<Option<Key>> {
@@ -40,7 +40,7 @@ fn edges(field: &Field, test: &Test) -> Vec<Option<Key>> {
 }
 
 /// The given rows, and for each split a row that reaches it, with each edge value.
-fn probes(model: &Model, given: &Rows) -> Vec<Row> {
+pub(crate) fn probes(model: &Model, given: &Rows) -> Vec<Row> {
     let fields = &model.schema().features;
     let mut rows: Vec<Row> = (0..given.len())
         .map(|row| {
@@ -71,7 +71,7 @@ fn probes(model: &Model, given: &Rows) -> Vec<Row> {
     rows
 }
 
-pub(super) fn interpreted<'a>(model: &'a Model, keys: &Row) -> dtree_learn::Row<'a> {
+pub(crate) fn interpreted<'a>(model: &'a Model, keys: &Row) -> dtree_learn::Row<'a> {
     let values = model
         .schema()
         .features
@@ -189,6 +189,19 @@ impl Program {
         self.expected.push((name, rows.iter().map(|row| expected(model, row)).collect()));
     }
 
+    pub(crate) fn add_header(
+        &mut self,
+        model: &Model,
+        rows: &Rows,
+        layout: Option<dtree_options::Layout>,
+    ) {
+        self.headers.add(&self.package, model, &probes(model, rows), layout);
+    }
+
+    pub(crate) fn check_headers(&self) {
+        self.headers.check(&self.package);
+    }
+
     pub(crate) fn check(self) {
         self.package.write(
             "src/main.rs",
@@ -197,7 +210,7 @@ impl Program {
                 self.items, self.main
             ),
         );
-        self.headers.check(&self.package);
+        self.check_headers();
         self.package.cargo("run");
         for (name, expected) in self.expected {
             let answers =

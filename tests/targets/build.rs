@@ -74,22 +74,29 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .file(out.join("table.csv"))
             .features(TYPES.map(|(name, _)| name))
             .types(TYPES);
-        for algo in ["cart", "forest", "boost"] {
-            let options = options.clone().target(target).task(task).algo(algo);
-            let (options, layouts) = match algo {
-                "cart" => (
-                    options.prune("none").max_leaves(120),
-                    &[("branches", "branches"), ("table", "table")][..],
-                ),
-                _ => (options.trees(10).max_leaves(12), &[(algo, "table")][..]),
-            };
+        let ensemble = |algo| options.clone().target(target).task(task).algo(algo).trees(10);
+        let recipes = [
+            (
+                options
+                    .clone()
+                    .target(target)
+                    .task(task)
+                    .algo("cart")
+                    .prune("none")
+                    .max_leaves(120),
+                &[("branches", Some("branches")), ("table", Some("table"))][..],
+            ),
+            (ensemble("forest").max_leaves(12), &[("forest", Some("table"))]),
+            (ensemble("boost").max_leaves(12), &[("boost", None)]),
+            (ensemble("boost").max_bytes(900), &[("budget", None)]),
+        ];
+        for (options, layouts) in recipes {
             let (model, saved) = (Model::train(&options)?, out.join(target));
             model.save(&saved)?;
             for (name, layout) in layouts {
-                dtree_build::Builder::from_model(&saved)
-                    .name(format!("{target}_{name}"))
-                    .layout(*layout)
-                    .compile()?;
+                let builder =
+                    dtree_build::Builder::from_model(&saved).name(format!("{target}_{name}"));
+                layout.iter().fold(builder, |builder, &layout| builder.layout(layout)).compile()?;
             }
             models.push(model);
         }
@@ -101,7 +108,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         cells[3] =
             if row[3] == Datum::Missing { "None".into() } else { format!("Some({})", cells[3]) };
         // A digest of every answer's bits keeps the rows small enough for a small board.
-        let mut digests = [0; 2];
+        let mut digests = [0; 3];
         for model in &models {
             let (row, digest) = (
                 model.row_of(row.iter().copied())?,
@@ -112,6 +119,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 class => class.to_string().parse()?,
             };
             *digest = digest::add(*digest, answer, &row.predict_proba());
+            if model.facts().max_bytes.is_some() && !model.schema().classes.is_empty() {
+                digests[2] = answer;
+            }
         }
         cells.push(format!("{digests:?}"));
         writeln!(rows, "({}),", cells.join(", "))?;

@@ -39,6 +39,11 @@ pub(super) fn function(names: &Names, signature: &Signature, packed: &Packed) ->
     let (Leaf::Bits(width) | Leaf::Counts(width)) = packed.layout.leaf;
     let width = number(width);
     let answer = match signature.answers {
+        // A compiler often makes arithmetic of this, and needs no array.
+        Some([others @ .., last]) if signature.is_matched() => {
+            let numbers = (0..others.len()).map(number);
+            quote!(match TABLE.number(leaf, #width) { #(#numbers => #others,)* _ => #last, })
+        }
         Some(_) => quote!(rt::table::element(ANSWERS, TABLE.number(leaf, #width) as usize)),
         None => quote!(TABLE.number(leaf, #width) as usize),
     };

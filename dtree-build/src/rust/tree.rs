@@ -17,6 +17,13 @@ pub(super) struct Signature<'a> {
     pub answers: Option<&'a [TokenStream]>,
 }
 
+impl Signature<'_> {
+    /// Whether a table finds its answer by a `match`, and not in `ANSWERS`.
+    pub(super) fn is_matched(&self) -> bool {
+        self.answers.is_some_and(|answers| answers.len() <= 32)
+    }
+}
+
 fn function(names: &Names, function: &Function, signature: &Signature) -> TokenStream {
     match function {
         Function::Branches(bodies) => branches::functions(names, signature, bodies),
@@ -28,12 +35,10 @@ pub(super) fn predict(names: &Names, program: &Program) -> TokenStream {
     let answers: Vec<_> =
         program.answers.iter().map(|&key| names.value(names.target(), key)).collect();
     let output = names.type_of(names.target());
-    let predict = function(
-        names,
-        &program.predict,
-        &Signature { name: "predict", output: &output, answers: Some(&answers) },
-    );
-    let needs_answers = program.batch.is_some() || matches!(program.predict, Function::Table(_));
+    let signature = Signature { name: "predict", output: &output, answers: Some(&answers) };
+    let predict = function(names, &program.predict, &signature);
+    let needs_answers = program.batch.is_some()
+        || matches!(program.predict, Function::Table(_)) && !signature.is_matched();
     let count = number(answers.len());
     let answers =
         needs_answers.then(|| quote!(const ANSWERS: &[#output; #count] = &[#(#answers),*];));

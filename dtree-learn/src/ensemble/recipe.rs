@@ -51,6 +51,9 @@ impl Recipe {
         } else if !is_forest && training.max_depth.is_none() {
             training.max_leaves.get_or_insert(31);
         }
+        // The long steps that a small budget forces on boosting need some noise.
+        training.subsample =
+            training.subsample.or(training.max_bytes.filter(|_| !is_forest).map(|_| 0.6));
         Self {
             algo: if is_forest { Algo::Forest } else { Algo::Boost },
             rules: Rules {

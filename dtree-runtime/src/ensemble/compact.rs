@@ -67,15 +67,11 @@ impl Compact<'_> {
                 turn = if turn + 1 < sums.len() { turn + 1 } else { 0 };
                 continue;
             }
-            let next = |(total, at): (u32, u32), _| {
-                let (count, at) = Table::count(table.bytes, at);
-                (total.wrapping_add(count), at)
-            };
-            let (total, _) = (0..sums.len()).fold((0, at), next);
+            let mut again = at;
+            let total = (0..sums.len())
+                .fold(0_u32, |total, _| total.wrapping_add(Table::count(table.bytes, &mut at)));
             for sum in &mut *sums {
-                let count;
-                (count, at) = Table::count(table.bytes, at);
-                add(sum, count, total);
+                add(sum, Table::count(table.bytes, &mut again), total);
             }
         }
     }
@@ -117,7 +113,9 @@ impl Compact<'_> {
         let Tally { starts_at, start_bits, cut } = tally;
         let is_whole = matches!(self.worth, Worth::Whole { .. });
         let start = |score| self.table.number(starts_at + score as u32 * start_bits, start_bits);
-        let mut sums: [u32; SCORES] = core::array::from_fn(|score| start(score) as u32);
+        // Filled with zeros, or made elsewhere and moved, the array would link a routine for that.
+        let mut sums = [start(0) as u32; SCORES];
+        (1..SCORES).for_each(|score| sums[score] = start(score) as u32);
         self.each(&mut sums, leaf, |sum, number, total| {
             *sum = if is_whole {
                 *sum + number

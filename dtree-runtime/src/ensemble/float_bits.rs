@@ -3,7 +3,8 @@
 
 /// The float that has this sign and exponent if the top bit of `mantissa` is set. Its lowest bit
 /// must be set if any below it were lost. Ties round to even.
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
+#[cfg_attr(not(target_os = "none"), inline)]
 fn rounded(mut sign_and_exponent: u32, mut mantissa: u32) -> u32 {
     if mantissa == 0 {
         return 0;

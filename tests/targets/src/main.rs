@@ -11,10 +11,12 @@ include!(concat!(env!("OUT_DIR"), "/class_forest.rs"));
 include!(concat!(env!("OUT_DIR"), "/class_boost.rs"));
 include!(concat!(env!("OUT_DIR"), "/amount_forest.rs"));
 include!(concat!(env!("OUT_DIR"), "/amount_boost.rs"));
+include!(concat!(env!("OUT_DIR"), "/class_budget.rs"));
+include!(concat!(env!("OUT_DIR"), "/amount_budget.rs"));
 
 mod digest;
 
-type Row = (i16, f32, f64, Option<f32>, u64, bool, [u32; 2]);
+type Row = (i16, f32, f64, Option<f32>, u64, bool, [u32; 3]);
 static ROWS: &[Row] = include!(concat!(env!("OUT_DIR"), "/rows.rs"));
 
 #[unsafe(no_mangle)]
@@ -34,12 +36,15 @@ extern "C" fn differences() -> usize {
                 digest
             }};
         }
-        // Only ensembles may link floating-point routines, so they get an image of their own.
+        // Only ensembles may link floating-point routines, so they get an image of their own. The
+        // class of one with a budget needs none.
         if cfg!(feature = "ensembles") {
-            return digest!(class_forest, class_boost; amount_forest, amount_boost) != expected[1];
+            return digest!(class_forest, class_boost, class_budget; amount_forest, amount_boost, amount_budget)
+                != expected[1];
         }
         [digest!(class_branches; amount_branches), digest!(class_table; amount_table)]
             != [expected[0]; 2]
+            || call!(class_budget::predict) as u32 != expected[2]
     };
     core::hint::black_box(ROWS).iter().filter(differs).count()
 }

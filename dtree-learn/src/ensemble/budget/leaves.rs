@@ -10,7 +10,6 @@ use dtree_data::{Table, Targets};
 use dtree_model::estimator::{Ensemble, Estimator, Link};
 use dtree_model::tree::{NodeId, Prediction, Tree};
 
-use super::knob;
 use crate::fit::Fitter;
 use crate::grow::Partitioner;
 
@@ -127,7 +126,7 @@ fn as_sums(
 ) -> (Vec<Tree<Leaf>>, Ensemble) {
     let (count, is_forest) = (estimator.trees.len() as f64, ensemble.divisor_and_factor.is_some());
     // What a forest's score is when all its trees are sure.
-    let margin = knob("FM", 4.0) + libm::log(classes.max(2) as f64 - 1.0);
+    let margin = 4.0 + libm::log(classes.max(2) as f64 - 1.0);
     let leaf = |value: &Prediction, own: usize| {
         let (score, value) = match (value, classes) {
             _ if !is_forest => (own, value.score(0)),
@@ -199,13 +198,14 @@ pub(super) fn refitted(fitter: Fitter, rows: &[u32], estimator: Estimator) -> Es
         Targets::Classes { .. } => 1.0,
     };
     let votes = is_forest && ensemble.base.len() > 1;
-    let hold = match (is_forest, classes) {
-        (true, 0) => knob("HFR", 4.0),
-        (true, _) => knob("HF", 1.0),
-        (_, 0) => knob("HBR", 16.0),
-        _ => knob("HB", 1.0),
-    } * noise
-        / size;
+    // Boosting has fitted its leaves to one another already, and a forest has not.
+    let hold = noise / size
+        * match (is_forest, classes) {
+            (true, 0) => 0.5,
+            (true, _) => 0.2,
+            (false, 0) => 8.0,
+            (false, _) => 2.0,
+        };
     let stepped = |scores: &Scores, leaf: &Leaf, rows: &[u32]| {
         let [gradient, hessian] = scores.slopes(rows, leaf.score);
         let step = (gradient - hold * (leaf.value - leaf.grown)) / (hessian + hold);
@@ -214,12 +214,11 @@ pub(super) fn refitted(fitter: Fitter, rows: &[u32], estimator: Estimator) -> Es
         let value = leaf.value + if classes > 0 { step.clamp(-1.0, 1.0) } else { step };
         if votes { value.max(0.0) } else { value }
     };
-    (1..knob("P", PASSES as f64) as usize)
-        .for_each(|_| each_leaf(&mut trees, &mut scores, &stepped));
+    (1..PASSES).for_each(|_| each_leaf(&mut trees, &mut scores, &stepped));
     let bits = match classes {
-        0 => knob("BR", 6.0),
-        _ if votes => knob("BV", 3.0),
-        _ => knob("BC", 4.0),
+        0 => 6.0,
+        _ if votes => 3.0,
+        _ => 4.0,
     };
     let grid = Grid::spanning(values(&trees).into_iter(), bits);
     each_leaf(&mut trees, &mut scores, &|scores, leaf, rows| {

@@ -17,10 +17,6 @@ use crate::folds::{self, Fold, Folding};
 use crate::grow::{Rules, Sample};
 use crate::score::Outcomes;
 
-pub(super) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// About what a leaf and its test take, before any tree is there to measure.
 const BITS_A_LEAF: usize = 20;
 const MOST_ROUNDS: usize = 300;
@@ -111,8 +107,8 @@ impl Budget<'_> {
         let leaves = match self.recipe.algo {
             _ if self.recipe.is_sized => self.most_leaves(),
             _ if self.recipe.is_counted => room as usize / self.recipe.trees,
-            Algo::Forest => (knob("FS", 1.5) * room.sqrt()) as usize,
-            _ => (knob("BS", 0.4) * room.sqrt()) as usize,
+            Algo::Forest => (1.2 * room.sqrt()) as usize,
+            _ => (0.6 * room.sqrt()) as usize,
         };
         let leaves =
             if self.recipe.is_sized { leaves } else { leaves.min(self.most_leaves()).max(2) };
@@ -126,7 +122,7 @@ impl Budget<'_> {
 
     fn recipe(self, Size { leaves, rounds }: Size) -> Recipe {
         // A few rounds must take long steps.
-        let rate = (knob("LR", 100.0) / rounds as f64).round().clamp(1.0, knob("LM", 5.0)) / 10.0;
+        let rate = (100.0 / rounds as f64).round().clamp(1.0, 4.0) / 10.0;
         Recipe {
             trees: rounds,
             rules: Rules {

@@ -12,6 +12,8 @@ use crate::grow::{Partitioner, Sample};
 
 /// A threshold stands in for none that is further from it than this share of a feature's bins.
 const REACH: f64 = 0.3;
+/// The most of the budget that shared tests take.
+const SHARE_OF_BUDGET: f64 = 0.3;
 
 /// A threshold that some splits have.
 #[derive(Clone, Copy)]
@@ -40,10 +42,8 @@ pub(super) fn worth_sharing(
     let test_bits =
         (spread >> (spread.trailing_zeros() % Key::BITS)).max(1).ilog2() + 2 + wishes.len().ilog2();
     // An index has whole bits, so the count is a power of two.
-    let index_bits = ((bytes as f64 * 8.0 * super::knob("TS", 0.3) / f64::from(test_bits))
-        as usize)
-        .max(2)
-        .ilog2();
+    let index_bits =
+        ((bytes as f64 * 8.0 * SHARE_OF_BUDGET / f64::from(test_bits)) as usize).max(2).ilog2();
     if test_bits <= index_bits + 3 || keys().count() <= 1 << index_bits.min(30) >> 2 {
         return None;
     }

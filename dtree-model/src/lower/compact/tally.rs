@@ -25,8 +25,9 @@ pub(super) fn of(head: &Head, trees: usize, values: &Values, shared: &mut Bits) 
         Worth::Narrow(_) | Worth::Share(_) => narrow(head, &firsts, values)?,
         Worth::Wide(_) => return None,
     };
+    // Code that reads zeros is smaller than the `memset` that a compiler would link to write them.
     let (starts_at, start_bits) =
-        (shared.len() as u32, bits_for(starts.iter().copied().max()?.into()));
+        (shared.len() as u32, bits_for(starts.iter().copied().fold(1, u32::max).into()));
     starts.iter().for_each(|&start| shared.push(start.into(), start_bits));
     Some(Tally { starts_at, start_bits, cut })
 }

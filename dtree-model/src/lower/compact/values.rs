@@ -133,7 +133,8 @@ fn common_unit<'a>(mut values: impl Iterator<Item = &'a f64>, least: f64) -> Opt
 /// gains as often `may_shift` them to start at 0.
 fn whole(leaves: &[Entries], all: &[f64], base: &[f64], may_shift: bool) -> Option<Numbered> {
     let finest = all.iter().fold(0.0, |largest, value| value.abs().max(largest)) / MOST_UNITS;
-    let unit = common_unit(all.iter().chain(base), finest).or_else(|| common_unit(all.iter(), finest))?;
+    let unit =
+        common_unit(all.iter().chain(base), finest).or_else(|| common_unit(all.iter(), finest))?;
     let unit = if unit > 0.0 { unit } else { 1.0 };
     let least = all
         .iter()

@@ -1,0 +1,133 @@
+//! Headers on emulated boards, and Rust on 16-bit targets. These need cross compilers and
+//! emulators, so they run only with `--ignored`.
+
+mod support;
+
+use std::process::Command;
+
+use dtree_learn::schema::{Field, FieldType, Key, Number};
+use dtree_learn::{Datum, Model, Options, Table};
+use support::program::{Row, interpreted, probes};
+use support::{Package, ROOT, printed, target, text};
+
+const ROWS: usize = 100;
+
+fn data(name: &str) -> Options {
+    Options::new().file(format!("{ROOT}/data/{name}.csv"))
+}
+
+fn initialiser((field, key): (&Field, &Option<Key>)) -> String {
+    match (&field.ty, key.map(|key| (key, field.ty.datum(key)))) {
+        (FieldType::Category(labels), value) => {
+            value.map_or(labels.len() as Key, |value| value.0).to_string()
+        }
+        (_, None) if field.is_float() => "NaN".into(),
+        (_, Some((_, Datum::Number(Number::F32(value))))) if value.is_finite() => {
+            format!("{value:e}f")
+        }
+        (_, Some((_, value))) if field.is_float() || !field.optional => value.to_string(),
+        (_, value) => value.map_or("{0, 0}".into(), |value| format!("{{1, {}}}", value.1)),
+    }
+}
+
+/// The answer's bits or class, and the probabilities' bits, as `board.c` folds them.
+fn digest(model: &Model, keys: &Row) -> u32 {
+    let (row, schema) = (interpreted(model, keys), model.schema());
+    let class = (0..schema.classes.len()).position(|class| schema.class(class) == row.predict());
+    let answer = class
+        .map_or_else(|| (row.predict().as_f64().unwrap() as f32).to_bits(), |class| class as u32);
+    row.predict_proba()
+        .iter()
+        .fold(answer, |digest, share| digest.wrapping_mul(31).wrapping_add(share.to_bits()))
+}
+
+#[test]
+#[ignore = "needs arm-none-eabi-gcc, qemu-system-arm, avr-gcc and simavr"]
+fn headers_give_the_interpreters_answers_on_a_cortex_m0_and_an_avr() {
+    let package = Package::new("boards", "");
+    let recipes = [
+        data("penguins"),
+        data("credit_g"),
+        data("shuttle_sample").types("i16"),
+        data("diabetes").task("regression"),
+    ];
+    let kinds = |base: Options| {
+        let [forest, boost] = ["forest", "boost"].map(|algo| base.clone().algo(algo));
+        [
+            base.max_leaves(40).alpha(0),
+            forest.clone().trees(3).max_leaves(9),
+            boost.clone().trees(3).max_leaves(5),
+            forest.max_bytes(600),
+            boost.max_bytes(600),
+        ]
+    };
+    for (index, options) in recipes.into_iter().flat_map(kinds).enumerate() {
+        let table = Table::read(&options).unwrap();
+        let model = dtree_learn::train(&table, &options).unwrap().model;
+        let (layout, rows) = (
+            [dtree_options::Layout::Table, dtree_options::Layout::Branches][index % 2],
+            probes(&model, table.rows()),
+        );
+        let row = |keys: &Row| {
+            let fields = Vec::from_iter(model.schema().features.iter().zip(keys).map(initialiser));
+            format!("{{{{{}}}, {}u}},\n", fields.join(", "), digest(&model, keys))
+        };
+        package.write("model.h", dtree_build::header(&model, "model", Some(layout)).unwrap());
+        package.write(
+            "rows.h",
+            rows.iter().step_by(rows.len().div_ceil(ROWS)).map(row).collect::<String>(),
+        );
+        package.write("main.c", include_str!("support/board.c"));
+        package.write("shuttle.h", "");
+        for board in ["microbit", "uno"] {
+            let example = format!("{ROOT}/examples/firmware-c");
+            let output = Command::new("make")
+                .args(["-f", &format!("{example}/Makefile"), "--old-file=shuttle.h", board])
+                .env("CPATH", example)
+                .current_dir(&package.0)
+                .output()
+                .unwrap();
+            let said = text(&output.stderr) + &text(&output.stdout);
+            assert!(said.contains("all right"), "{options} on the {board}: {said}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the source of Rust's core"]
+fn modules_are_right_where_usize_has_16_bits() {
+    let package = Package::with_macro("sixteen");
+    let rows: String =
+        (0..70_000).map(|row| format!("{},{}\n", row % 100, ["a", "b"][row % 100 / 50])).collect();
+    package.write("long.csv", format!("x,y\n{rows}"));
+    let letters = data("letter_sample").types("i16");
+    package.write(
+        "src/lib.rs",
+        format!(
+            r#"#![no_std]
+            #![deny(warnings)]
+            dtree::dtree!(file = "long.csv", algo = "id3", allow = [leak]);
+            dtree::dtree!(file = "long.csv", algo = "id3", allow = [leak], name = table, layout = "table");
+            dtree::dtree!({letters}, name = tree, alpha = 0, layout = "table");
+            dtree::dtree!({letters}, name = forest, algo = "forest", trees = 4, max_bytes = 9000);
+            const _: () = {{
+                assert!(long::INFO.rows == usize::MAX && tree::INFO.leaves > 900);
+                assert!(long::predict_proba(&long::Features {{ x: 50 }})[1] == 1.0);
+                assert!(table::predict_proba(&table::Features {{ x: 49 }})[0] == 1.0);
+                assert!(matches!(table::predict(&table::Features {{ x: 50 }}), table::Y::B));
+            }};
+            pub fn both(row: [i16; 16]) -> bool {{
+                tree::predict(&row.into()) as u8 == forest::predict(&row.into()) as u8
+            }}"#
+        ),
+    );
+    let mut cross = Command::new(format!("{ROOT}/.ci/cross"));
+    printed(
+        cross
+            .args(["msp430-none-elf", "check"])
+            .current_dir(&package.0)
+            .env("CARGO_TARGET_DIR", target())
+            .output()
+            .unwrap(),
+    );
+}
