@@ -96,7 +96,7 @@ fn headers_give_the_interpreters_answers_on_a_cortex_m0_and_an_avr() {
 #[test]
 #[ignore = "needs the source of Rust's core"]
 fn modules_are_right_where_usize_has_16_bits() {
-    let package = Package::with_macro("sixteen");
+    let package = Package::plain("sixteen");
     let rows: String =
         (0..70_000).map(|row| format!("{},{}\n", row % 100, ["a", "b"][row % 100 / 50])).collect();
     package.write("long.csv", format!("x,y\n{rows}"));

@@ -279,7 +279,7 @@ fn untrainable_forms() -> Vec<(Form, &'static str)> {
 
 /// Writes the files, and a `dtree!` call and a builder call for each.
 fn package<'a>(name: &str, forms: impl Iterator<Item = &'a Form>) -> (Package, Vec<[String; 2]>) {
-    let package = Package::with_builder(name);
+    let package = Package::plain(name);
     let calls = forms.map(|form| {
         package.write(form.file, &form.bytes);
         let setters: String =

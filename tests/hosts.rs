@@ -20,7 +20,7 @@ fn builder_main(calls: &str) -> String {
 
 #[test]
 fn the_macro_and_the_builder_give_the_same_tree() {
-    let package = Package::with_builder("first-example");
+    let package = Package::plain("first-example");
     package.write("iris.csv", fs::read(format!("{ROOT}/data/iris.csv")).unwrap());
     package.write("build.rs", builder_main(r#"dtree_build::Builder::new("iris.csv").algo(dtree_build::Algo::C45).alpha(0.05).compile()?;"#));
     package.write("src/main.rs", r#"
@@ -48,7 +48,7 @@ fn data_is_watched_and_never_kept() {
         ("watched_macro", by_macro),
         ("watched_builder", r#"include!(concat!(env!("OUT_DIR"), "/rows.rs"));"#),
     ] {
-        let package = Package::with_builder(name);
+        let package = Package::plain(name);
         if item != by_macro {
             package.write(
                 "build.rs",
@@ -85,7 +85,7 @@ fn data_is_watched_and_never_kept() {
 
 #[test]
 fn editing_code_does_not_train_again() {
-    let package = Package::with_macro("cached");
+    let package = Package::plain("cached");
     let marker = format!("run{}", std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos());
     package.write("rows.csv", format!("x,y\n1,{marker}\n2,z\n"));
     let run = |edit: u8| {
@@ -163,7 +163,7 @@ const HOSTILE_LABELS: [&str; 19] = [
 
 #[test]
 fn any_text_compiles_under_strict_lints_and_stays_text() {
-    let package = Package::with_builder("strict");
+    let package = Package::plain("strict");
     let row = |(index, label): (usize, &&str)| {
         let label = format!("\"{}\"", label.replace('"', "\"\""));
         format!(
@@ -187,7 +187,7 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
         let recipes = [
             ("branches_multiway", base().prune("none").split("multiway")),
             ("branches_subset", base().prune("none")),
-            ("table", base().prune("none").layout("table")),
+            ("table", base().prune("none").layout("table").serde(true).optional(index % 2 == 0)),
             ("ensemble", base().algo(["forest", "boost"][index % 2]).trees(2)),
             ("budget", base().algo(["boost", "forest"][index % 2]).trees(2).max_bytes(900)),
         ];
@@ -253,8 +253,7 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
 
 #[test]
 fn a_callers_own_macros_lints_and_names_do_no_harm() {
-    let manifest =
-        "[dependencies]\ndtree-ml = { {dtree} }\n[build-dependencies]\ndtree-build = { {build} }";
+    let manifest = "[dependencies]\ndtree-ml = { {dtree} }";
     let package = Package::new("own-names", manifest);
     let renamed = Package::new(
         "own-crate-name",
@@ -281,7 +280,7 @@ fn a_callers_own_macros_lints_and_names_do_no_harm() {
 
 #[test]
 fn the_macro_gives_notes_and_refuses_what_rustc_cannot_take() {
-    let package = Package::with_macro("macro-limits");
+    let package = Package::plain("macro-limits");
     let build = |source: &str| {
         package.write("src/lib.rs", source);
         text(&package.try_cargo("build").stderr)
@@ -328,7 +327,7 @@ fn a_library_links_with_its_own_panic_handler_and_no_allocator() {
 
 #[test]
 fn warnings_and_errors_reach_cargo_as_text() {
-    let package = Package::with_builder("messages");
+    let package = Package::plain("messages");
     package.write("src/lib.rs", "");
     package.write("rows.csv", "x,y\n1,a\n2,\n3,b\n");
     package.write("build.rs", builder_main(r#"dtree_build::Builder::new("rows.csv").compile()?;"#));

@@ -28,7 +28,7 @@ impl Module {
         tell: impl FnOnce(String) + Send,
     ) -> Result<Self> {
         let (settings, compile) = (options.check()?, || Self::compile(options, host));
-        let Some(file) = &settings.reading.file else { return compile() };
+        let Some([file, ..]) = settings.reading.file.as_deref() else { return compile() };
         let line = patience::advice(
             &module_name(&settings, host)?,
             settings.training.algo,
@@ -41,7 +41,7 @@ impl Module {
     pub fn compile(options: &Options, host: Host) -> Result<Self> {
         let settings = options.check()?;
         // These mistakes should not wait for a long training.
-        Item::new(module_name(&settings, host)?, settings.output.vis.as_deref(), host)?;
+        Item::new(module_name(&settings, host)?, &settings.output, host)?;
         let Some(path) = &settings.output.model else {
             return Self::train(options, &settings, host);
         };
@@ -75,7 +75,7 @@ impl Module {
 
     /// The module of a model that is at hand.
     pub fn of_model(model: &Model, settings: &Settings, host: Host) -> Result<Self> {
-        let item = Item::new(module_name(settings, host)?, settings.output.vis.as_deref(), host)?;
+        let item = Item::new(module_name(settings, host)?, &settings.output, host)?;
         let source = rust::source(model, &model.lower(settings.output.layout)?, &item);
         Ok(Self { name: item.name, source, diagnostics: Vec::new() })
     }
@@ -83,8 +83,10 @@ impl Module {
 
 /// The `name` option, or else the stem of the data file or model.
 pub fn module_name(settings: &Settings, host: Host) -> Result<String> {
-    match (&settings.output.name, settings.reading.file.as_ref().or(settings.output.model.as_ref()))
-    {
+    match (
+        &settings.output.name,
+        settings.reading.file.iter().flatten().next().or(settings.output.model.as_ref()),
+    ) {
         (_, None) => Err(Error::of("file", message!("no data file; add ", file = "data.csv"))),
         (Some(name), _) if names::is_identifier(name) => Ok(name.clone()),
         (Some(name), _) => {
@@ -96,8 +98,10 @@ pub fn module_name(settings: &Settings, host: Host) -> Result<String> {
             Err(Error::of("name", why))
         }
         (None, Some(path)) => {
-            let name =
-                names::name(&path.file_stem().unwrap_or_default().to_string_lossy(), Case::Snake);
+            let name = names::name(
+                &files::unpacked(path).file_stem().unwrap_or_default().to_string_lossy(),
+                Case::Snake,
+            );
             // A macro's output may not shadow the crate that the macro came from.
             Ok(if host == Host::Macro && ["dtree", "core", "std"].contains(&name.as_str()) {
                 name + "_"

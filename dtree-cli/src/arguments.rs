@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, arg, value_parser};
-use dtree_learn::Options;
+use dtree_learn::{Options, Source};
 use dtree_options::{Group, Kind, SPECS, Spec, Value};
 
 use crate::Failure;
@@ -21,7 +21,11 @@ const TRAINING: &[Group] = &[
 
 pub(crate) fn command() -> Command {
     let path = |arg: Arg| arg.value_parser(value_parser!(PathBuf));
-    let data = || path(arg!(<FILE> "The data: CSV or other delimited text, JSON, or JSON Lines"));
+    let data = || {
+        path(
+            arg!(<FILE> ... "The data: delimited text, JSON, ARFF or Parquet, perhaps gzipped. Several files are one table, and - is the standard input"),
+        )
+    };
     let model = || {
         path(
             arg!(<MODEL> "A model saved by `dtree train --out`, or by XGBoost, LightGBM, CatBoost or as ONNX"),
@@ -61,7 +65,8 @@ pub(crate) fn command() -> Command {
     let predict =
         Command::new("predict").about("Print a saved model's answer for each row, as CSV").args([
             model(),
-            path(arg!(<FILE> "The rows. Columns are matched by name")),
+            path(arg!(<FILE> ... "The rows, or - for the standard input. Columns are matched by name")),
+            arg!(--keep <COLUMNS> "Copy these columns after the answer, as in --keep id,date").action(ArgAction::Append),
             arg!(--proba "Add a column for each class's probability").alias("probabilities"),
             arg!(--raw "Print the scores before the link, instead of the answer"),
             arg!(--explain "Add the base, each feature's part of the raw score, and a single tree's path"),
@@ -88,6 +93,7 @@ pub(crate) fn command() -> Command {
             import.args(import_flags()),
             show.args(flags(&[Group::Output])).args(import_flags()),
             sizes.args(flags(TRAINING)),
+            Command::new("completions").about("Print a script that completes these commands in a shell").arg(arg!(<SHELL>).value_parser(value_parser!(clap_complete::Shell))),
         ])
 }
 
@@ -142,7 +148,7 @@ fn no_flag(text: &str) -> Result<String, String> {
 }
 
 /// Items between commas. One that holds a comma stands in double quotes, as in CSV.
-fn items(text: &str) -> Vec<String> {
+pub(crate) fn items(text: &str) -> Vec<String> {
     let mut records =
         csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
     records
@@ -181,6 +187,7 @@ fn value(spec: &Spec, texts: &[&str]) -> Value {
 
 /// Adds the options that the flags give, in the order typed, and checks them.
 pub(crate) fn options(start: Options, matches: &ArgMatches) -> Result<Options, Failure> {
+    check_standard_input(matches)?;
     let given = matches
         .ids()
         .filter_map(|id| SPECS.iter().find(|spec| id == spec.name && spec.name != "model"));
@@ -199,7 +206,48 @@ pub(crate) fn options(start: Options, matches: &ArgMatches) -> Result<Options, F
 
 /// The options of a subcommand that reads its operand `FILE` to train on.
 pub(crate) fn training_options(start: Options, matches: &ArgMatches) -> Result<Options, Failure> {
-    options(start.file(operand(matches, "FILE")), matches)
+    let files = files(matches);
+    options(if let [only] = files[..] { start.file(only) } else { start.file(files) }, matches)
+}
+
+pub(crate) fn files(matches: &ArgMatches) -> Vec<&Path> {
+    matches.get_many::<PathBuf>("FILE").into_iter().flatten().map(PathBuf::as_path).collect()
+}
+
+/// Whether a path stands for the standard input or output.
+pub(crate) fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub(crate) fn source(path: &Path) -> Source<'_> {
+    if is_standard(path) { Source::StandardInput } else { Source::File(path) }
+}
+
+pub(crate) fn writes_standard_output(matches: &ArgMatches) -> bool {
+    ["out", "svg"].into_iter().any(|name| {
+        matches
+            .try_get_one::<PathBuf>(name)
+            .is_ok_and(|path| path.is_some_and(|path| is_standard(path)))
+    })
+}
+
+/// Refuses `-` for two inputs, or for one that is read more than once.
+fn check_standard_input(matches: &ArgMatches) -> Result<(), Failure> {
+    let paths = ["FILE", "MODEL", "model", "test"]
+        .into_iter()
+        .filter_map(|name| matches.try_get_many::<PathBuf>(name).ok()?)
+        .flatten();
+    if paths.filter(|path| is_standard(path)).count() > 1 {
+        return Err(Failure::usage(
+            "`-` is given twice, and there is one standard input; name a file for one",
+        ));
+    }
+    let is_dash = |name: &&str| {
+        matches.try_get_one::<String>(name).is_ok_and(|text| text.is_some_and(|text| text == "-"))
+    };
+    ["validation", "schema"].into_iter().find(is_dash).map_or(Ok(()), |name| {
+        Err(Failure::usage(format!("`--{name}` needs a file, not the standard input")))
+    })
 }
 
 pub(crate) fn path<'a>(matches: &'a ArgMatches, name: &str) -> Option<&'a Path> {

@@ -13,7 +13,14 @@ use failure::Failure;
 
 fn main() -> ExitCode {
     let matches = arguments::command().get_matches();
-    let mut out = BufWriter::new(io::stdout().lock());
+    // A file that goes to the standard output must be alone there.
+    let is_taken =
+        matches.subcommand().is_some_and(|(_, matches)| arguments::writes_standard_output(matches));
+    let mut out = BufWriter::new(if is_taken {
+        Box::new(io::stderr()) as Box<dyn Write>
+    } else {
+        Box::new(io::stdout().lock())
+    });
     let result = match matches.subcommand() {
         Some(("train", matches)) => commands::train::run(matches, &mut out),
         Some(("eval", matches)) => commands::eval::run(matches, &mut out),
@@ -21,6 +28,7 @@ fn main() -> ExitCode {
         Some(("import", matches)) => commands::import::run(matches, &mut out),
         Some(("show", matches)) => commands::show::run(matches, &mut out),
         Some(("sizes", matches)) => commands::sizes::run(matches, &mut out),
+        Some(("completions", matches)) => commands::completions::run(matches, &mut out),
         _ => unreachable!("clap requires a known subcommand"),
     };
     let flushed = out.flush();

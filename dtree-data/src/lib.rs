@@ -18,4 +18,4 @@ mod table;
 
 pub use memory::{Columns, Values};
 pub use read::Source;
-pub use table::{Groups, Table, Targets, read_rows, rows_of};
+pub use table::{Batch, Groups, Table, Targets, read_rows, rows_of};

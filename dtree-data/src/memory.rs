@@ -311,7 +311,7 @@ impl Columns {
 }
 
 fn position(column: usize, name: &str, row: usize) -> Position {
-    Position { file: None, line: row + 1, column: Some((column + 1, name.into())) }
+    Position { line: row + 1, column: Some((column + 1, name.into())), ..Position::default() }
 }
 
 /// Columns as the origin of a table.
@@ -406,7 +406,7 @@ impl Origin for Memory {
         };
         let mut labels: Vec<_> =
             keys.into_iter().map(|key| values.ty.datum(key).to_string()).collect();
-        labels.retain(|label| known.binary_search(label).is_err());
+        labels.retain(|label| dtree_model::schema::find_label(known, label).is_none());
         labels.sort_unstable();
         labels
     }
@@ -428,7 +428,7 @@ impl Origin for Memory {
             let mut choice =
                 asked.unwrap_or_else(|| TypeChoice { ty: values.ty.clone(), optional: false });
             if let FieldType::Category(labels) = &mut choice.ty {
-                *labels = self.labels(column, &[]);
+                labels.extend(self.labels(column, labels));
                 match labels.len() {
                     0 => {
                         return Err(Error::new(format!("{} is empty; leave it out", quoted(name))));

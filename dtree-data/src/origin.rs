@@ -23,7 +23,7 @@ pub(crate) struct Roles {
     pub features: Vec<usize>,
     /// By column: its field name.
     pub names: Vec<String>,
-    /// By column: the type that `types` gives it by name.
+    /// By column: the type that `types` gives it by name, or the `schema` with its labels.
     pub types: Vec<Option<TypeChoice>>,
 }
 
@@ -61,6 +61,16 @@ pub(crate) trait Origin {
     ) -> Result<Vec<(usize, TypeChoice)>>;
     /// Takes out a column.
     fn convert(&mut self, column: usize, ty: &FieldType, purpose: Purpose) -> Result<Converted>;
+
+    /// Whether it declares a column to hold amounts, and not just numbers.
+    fn declares_amounts(&self, _column: usize) -> bool {
+        false
+    }
+
+    /// By row: the name of its file, if it has one.
+    fn files(&self) -> Vec<&str> {
+        vec![self.name(); self.rows()]
+    }
 
     /// An error about one cell.
     fn error(&self, column: usize, row: usize, message: Message) -> Error {

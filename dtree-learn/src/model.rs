@@ -73,7 +73,18 @@ impl Model {
         options: &Options,
         mut each: impl FnMut(&Rows) -> Result<()>,
     ) -> Result<Vec<Diagnostic>> {
-        dtree_data::read_rows(self, source, options, &mut each)
+        dtree_data::read_rows(self, source, options, &[], &mut |(rows, _)| each(rows))
+    }
+
+    /// The same, and also hands over the text of some columns, each by row.
+    pub fn read_rows_keeping(
+        &self,
+        source: Source,
+        options: &Options,
+        kept: &[String],
+        mut each: impl FnMut(&Rows, &[Vec<String>]) -> Result<()>,
+    ) -> Result<Vec<Diagnostic>> {
+        dtree_data::read_rows(self, source, options, kept, &mut |(rows, texts)| each(rows, texts))
     }
 
     /// Matches columns in memory by name, for `predict_batch`. It also returns what counted as missing.
@@ -93,7 +104,7 @@ impl Model {
 
     /// Reads labelled rows to [`score`](Self::score) the model on.
     pub fn read_labelled(&self, source: Source, options: &Options) -> Result<Table> {
-        Table::for_model(self, source, options)
+        Table::for_model(self, &[source], options)
     }
 
     /// Takes labelled columns in memory to [`score`](Self::score) the model on.

@@ -136,6 +136,7 @@ fn finish(
             each.kind,
             DiagnosticKind::LeftOutColumns
                 | DiagnosticKind::UnlabelledRows
+                | DiagnosticKind::NewLabels
                 | DiagnosticKind::SingleLeaf
         )
     };

@@ -58,7 +58,9 @@ fn check(table: &Table, options: &Options) -> Option<(usize, bool)> {
         (0..ROWS).all(|row| model.row_in(rows, row).predict_raw() == expected[row]),
         "{options}"
     );
-    let Ok(Lowered::Ensemble(flat, _)) = model.lower(None) else { panic!("{options} is an ensemble") };
+    let Ok(Lowered::Ensemble(flat, _)) = model.lower(None) else {
+        panic!("{options} is an ensemble")
+    };
     flat.sweep().map(|sweep| (sweep.window_count(), sweep.serves_one_row))
 }
 

@@ -37,6 +37,12 @@ pub fn expand(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 
 fn compile(options: &Options, facade: &TokenStream, arguments: &Arguments) -> Result<TokenStream> {
     let settings = options.check()?;
+    if settings.output.serde == Some(true) && !cfg!(feature = "serde") {
+        return Err(dtree_model::Error::of(
+            "serde",
+            "`serde` needs the feature `serde` of dtree-ml; turn it on",
+        ));
+    }
     let watches = settings.inputs().map(output::watch).collect::<Result<TokenStream>>()?;
     let entry = cache::get_or_make(options, &settings, || {
         Module::compile_aloud(options, Host::Macro, output::note)

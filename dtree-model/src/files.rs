@@ -20,6 +20,15 @@ pub fn name(path: &Path) -> String {
     printable(&path.file_name().unwrap_or_default().to_string_lossy()).into()
 }
 
+/// The path without a final `.gz`.
+pub fn unpacked(path: &Path) -> PathBuf {
+    if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")) {
+        path.with_extension("")
+    } else {
+        path.into()
+    }
+}
+
 /// Opens a file of at most so many bytes.
 pub fn open(path: &Path, most_bytes: u64) -> Result<File> {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());

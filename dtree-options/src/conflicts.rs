@@ -35,6 +35,13 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
         "classes",
         "is for another library's model; the data names its own classes",
     )?;
+    let files = settings.reading.file.as_ref().map(Vec::len);
+    refuse(files == Some(0), "file", "needs at least one path")?;
+    refuse(
+        files == Some(1) && settings.reading.group.as_deref() == Some("@file"),
+        "group",
+        "is \"@file\", which needs several files",
+    )?;
     by_algorithm(options, training)?;
     let chosen =
         pruners.into_iter().chain(["criterion", "split", "one_se"]).find(|name| options.has(name));
@@ -162,7 +169,7 @@ fn combinations(Settings { training, output, .. }: &Settings) -> Result<()> {
     refuse(
         training.max_bytes.is_some() && output.layout == Some(Layout::Branches),
         "layout",
-        "must be \"table\" with `max_bytes`, which counts the table's bytes",
+        "cannot be \"branches\" with `max_bytes`, which counts the table's bytes",
     )
 }
 
@@ -219,6 +226,7 @@ impl Training {
         let stops_early = self.algo == Some(Algo::Boost) && self.early_stopping != Some(false);
         let has_folds = self.cross_validates_alpha()
             || self.algo == Some(Algo::Auto)
+            || self.is_ensemble() && self.max_bytes.is_some()
             || self.smoothing() == Smoothing::Cv && task != Some(Task::Regression)
             || (needs_rows || stops_early) && self.validation.is_none();
         let holds_out = self.is_ensemble()

@@ -224,8 +224,9 @@ impl Options {
         }
         conflicts::check(self, &settings)?;
         let Settings { reading, training, output } = &mut settings;
-        for path in [&mut reading.file, &mut training.validation, &mut output.model] {
-            *path = path.take().map(|path| self.folder.join(path));
+        let others = [&mut reading.schema, &mut training.validation, &mut output.model];
+        for path in reading.file.iter_mut().flatten().chain(others.into_iter().flatten()) {
+            *path = self.folder.join(&path);
         }
         Ok(settings)
     }
@@ -234,8 +235,8 @@ impl Options {
 impl Settings {
     /// Every file that these settings read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let paths = [&self.reading.file, &self.training.validation, &self.output.model];
-        paths.into_iter().flatten().map(PathBuf::as_path)
+        let others = [&self.reading.schema, &self.training.validation, &self.output.model];
+        self.reading.file.iter().flatten().chain(others.into_iter().flatten()).map(PathBuf::as_path)
     }
 
     /// Whether the user should hear of it, or has accepted its kind with `allow`.

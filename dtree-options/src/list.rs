@@ -25,8 +25,8 @@ macro_rules! for_each_option {
                     encoding: &'static Encoding,
                 }
                 Data {
-                    /// The data file: delimited text, a JSON array of records, or JSON Lines.
-                    file: PathBuf,
+                    /// The data: delimited text, JSON, ARFF or Parquet, perhaps gzipped; or a list of such files.
+                    file: Vec<PathBuf>,
                     /// The column to predict. Default: the last.
                     target: String,
                     /// The only columns to learn from; or names for the inputs of another library's model, in order.
@@ -35,13 +35,17 @@ macro_rules! for_each_option {
                     ignore: Vec<String>,
                     /// A type for every numeric feature, or types by column: i8 to u64, f32, f64, bool, category, or an Option of one.
                     types: Types,
+                    /// Make every field an Option, whether or not its column has gaps.
+                    optional: bool,
+                    /// A saved model whose fields, types, labels and classes to keep, so that its callers still compile.
+                    schema: PathBuf,
                     /// New field names, by column.
                     rename: Vec<(String, String)>,
                     /// The column of row weights. Weight k counts as k copies of the row.
                     weight: String,
                     /// "balanced", or a weight by label.
                     class_weight: ClassWeight,
-                    /// A column whose rows stay together in every fold and hold-out, or "@row" to keep each weighted row whole.
+                    /// A column whose rows stay together in every fold and hold-out; or "@file" for each file's rows, or "@row" to keep each weighted row whole.
                     group: String,
                     /// A column of times or numbers. Every fold then trains on the past and scores the future.
                     order_by: String,
@@ -149,6 +153,8 @@ macro_rules! for_each_option {
                     name: String,
                     /// The module's visibility. Default: pub.
                     vis: String,
+                    /// Let Features and the enums serialise, by the data's column names and labels.
+                    serde: bool,
                     /// "branches" for nested tests, "table" for a packed table, or "smallest" for whichever takes less flash. Default: branches, unless the tree is too large.
                     layout: Layout,
                 }

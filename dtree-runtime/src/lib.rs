@@ -19,6 +19,9 @@ pub mod fields;
 mod info;
 #[doc(hidden)]
 pub mod key;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod serde;
 #[doc(hidden)]
 pub mod shares;
 #[doc(hidden)]

@@ -47,7 +47,7 @@ pub trait Classifier: Predictor {
 
 /// The enum generated for a text column.
 pub trait Category: Copy + 'static {
-    /// Every variant, sorted by label.
+    /// Every variant, sorted by label; but any that were added to a `schema` come last.
     const ALL: &'static [Self];
 
     /// The text that stands for this variant in the data file.

@@ -12,7 +12,7 @@ from sklearn import ensemble, tree
 import imports
 from common.data import Data
 from common.tools import ROOT, scratch
-from imports import case
+from imports import case, parquet
 from imports.case import Problem, Trained
 from imports.libraries import (
     Settings,
@@ -98,10 +98,11 @@ def fixtures() -> None:
 parser = argparse.ArgumentParser("peers/run imports", description=imports.__doc__)
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--spark", action="store_true", help="also train on Spark, which needs Java")
-parser.add_argument("--fixtures", action="store_true", help="write tests/imports anew instead")
+parser.add_argument("--fixtures", action="store_true", help="write the tests' files anew instead")
 arguments = parser.parse_args()
 if arguments.fixtures:
     fixtures()
+    parquet.fixtures()
     sys.exit()
 shutil.rmtree(scratch("imports"))
 cases = [(recipe, types) for recipe in RECIPES for types in [None, "f32", "i16"]]

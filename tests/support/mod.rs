@@ -40,7 +40,7 @@ pub(crate) fn printed(output: Output) -> String {
 pub(crate) struct Package(pub PathBuf);
 
 impl Package {
-    /// A fresh package. `{dtree}` and `{build}` in its manifest stand for this checkout's packages.
+    /// A fresh package. `{dtree}` in its manifest stands for this checkout's.
     pub(crate) fn new(name: &str, manifest: &str) -> Self {
         let package = Self(Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
         let _ = fs::remove_dir_all(&package.0);
@@ -49,22 +49,23 @@ impl Package {
         package
     }
 
-    pub(crate) fn with_macro(name: &str) -> Self {
+    pub(crate) fn plain(name: &str) -> Self {
         Self::new(name, "[dependencies]\ndtree-ml = { {dtree} }")
     }
 
-    pub(crate) fn with_builder(name: &str) -> Self {
-        Self::new(
-            name,
-            "[dependencies]\ndtree-ml = { {dtree} }\n[build-dependencies]\ndtree-build = { {build} }",
-        )
-    }
-
+    /// Every package has the builder and the same features, or each would compile dtree anew.
+    /// `.ci/install` tries the default ones.
     pub(crate) fn manifest(&self, path: &str, name: &str, rest: &str) {
-        let rest = rest
-            .replace("{dtree}", &format!("path = {ROOT:?}"))
-            .replace("{build}", &format!("path = {:?}", format!("{ROOT}/dtree-build")));
-        self.write(path, format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n{rest}\n"));
+        let rest =
+            rest.replace("{dtree}", &format!("path = {ROOT:?}, features = [\"onnx\", \"serde\"]"));
+        let builder = format!(
+            "[build-dependencies]\ndtree-build = {{ path = {:?} }}",
+            format!("{ROOT}/dtree-build")
+        );
+        self.write(
+            path,
+            format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n{rest}\n{builder}\n"),
+        );
     }
 
     pub(crate) fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> PathBuf {
@@ -83,13 +84,16 @@ impl Package {
     }
 }
 
-/// The `dtree` command.
+/// The `dtree` command. `cargo test --workspace` has built it already.
 pub(crate) fn dtree() -> Command {
     static BUILT: std::sync::Once = std::sync::Once::new();
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     BUILT.call_once(|| {
-        drop(printed(cargo(Path::new(ROOT), "build --package dtree-cli").output().unwrap()))
+        let mut build = Command::new(env!("CARGO"));
+        build.args("test --workspace --no-run --test command --target-dir".split(' ')).arg(folder);
+        printed(build.current_dir(ROOT).output().unwrap());
     });
-    Command::new(target().join("debug/dtree"))
+    Command::new(folder.join("debug/dtree"))
 }
 
 /// Options as the command's flags.

@@ -123,10 +123,7 @@ pub(crate) struct Program {
 impl Program {
     pub(crate) fn new(name: &str) -> Self {
         Self {
-            package: Package::new(
-                name,
-                "[dependencies]\ndtree-ml = { {dtree}, features = [\"onnx\"] }",
-            ),
+            package: Package::plain(name),
             items: include_str!("probe.rs").into(),
             main: String::new(),
             expected: Vec::new(),

@@ -131,7 +131,7 @@ impl<'a> Names<'a> {
 
     /// The index of the class that has this key of the target.
     pub(super) fn class(&self, key: Key) -> usize {
-        self.schema.classes.partition_point(|&class| class < key)
+        self.schema.classes.iter().position(|&class| class == key).unwrap_or(0)
     }
 
     /// The answer with this key.

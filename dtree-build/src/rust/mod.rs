@@ -30,6 +30,7 @@ mod format;
 mod literals;
 mod names;
 mod paths;
+mod serde;
 mod signatures;
 mod small_targets;
 mod table;
@@ -63,11 +64,17 @@ pub(crate) struct Item<'a> {
     pub name: String,
     visibility: &'static str,
     host: Host<'a>,
+    has_serde: bool,
 }
 
 impl<'a> Item<'a> {
-    pub(crate) fn new(name: String, visibility: Option<&str>, host: Host<'a>) -> Result<Self> {
-        let given = visibility.unwrap_or("pub").replace(' ', "").replace("pub(self)", "");
+    pub(crate) fn new(
+        name: String,
+        output: &dtree_options::Output,
+        host: Host<'a>,
+    ) -> Result<Self> {
+        let given =
+            output.vis.as_deref().unwrap_or("pub").replace(' ', "").replace("pub(self)", "");
         let visibility =
             ["pub", "pub(crate)", "pub(super)", ""].into_iter().find(|known| *known == given);
         let wrong =
@@ -76,7 +83,12 @@ impl<'a> Item<'a> {
         if let Host::File(path) = host {
             format::check_path(path)?;
         }
-        Ok(Self { name, visibility: visibility.ok_or_else(wrong)?, host })
+        Ok(Self {
+            name,
+            visibility: visibility.ok_or_else(wrong)?,
+            host,
+            has_serde: output.serde == Some(true),
+        })
     }
 
     fn head(&self) -> TokenStream {
@@ -124,8 +136,11 @@ fn module(
     let others = if is_long() && !is_too_large { small_targets::left_out(others) } else { others };
     let (docs, head, refusal) =
         (docs::of(&names, model, program), item.head(), is_too_large.then(small_targets::refusal));
-    let (types, classes, info) =
-        (types::all(&names), signatures::classes(&names), facts::info(model, program));
+    let (types, classes, info) = (
+        types::all(&names, item.has_serde.then_some(model)),
+        signatures::classes(&names),
+        facts::info(model, program),
+    );
     let imports = names.imports();
     quote! {
         #refusal

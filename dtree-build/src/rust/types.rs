@@ -1,5 +1,6 @@
 //! `Features`, and an enum for each text column.
 
+use dtree_model::Model;
 use dtree_model::schema::FieldType;
 use dtree_model::text::printable;
 use proc_macro2::TokenStream;
@@ -8,19 +9,26 @@ use quote::quote;
 use super::docs::{line, span};
 use super::literals::number;
 use super::names::{Enum, Names};
+use super::serde;
 
 /// A derived `PartialEq` is one expression, as deep as the fields are many. Thousands crash rustc.
 const MOST_FIELDS_TO_DERIVE: usize = 200;
 
-pub(super) fn all(names: &Names) -> TokenStream {
-    let (features, enums) =
-        (features(names), (0..=names.target()).filter_map(|column| category(names, column)));
+/// They serialise if the model is given.
+pub(super) fn all(names: &Names, with_serde: Option<&Model>) -> TokenStream {
+    let enums =
+        (0..=names.target()).filter_map(|column| category(names, column, with_serde.is_some()));
+    let features = features(names, with_serde);
     quote!(#features #(#enums)*)
 }
 
-fn features(names: &Names) -> TokenStream {
+fn features(names: &Names, with_serde: Option<&Model>) -> TokenStream {
     let (fields, columns) = (&names.schema.features, 0..names.target());
     let docs = fields.iter().map(|field| line(&format!("The column {}.", span(&field.column))));
+    let serialised = with_serde.map(|_| serde::derive());
+    let attributes = columns.clone().map(|column| {
+        with_serde.map(|model| serde::field(names, column, model.facts().is_imported()))
+    });
     let idents: Vec<_> = columns.clone().map(|column| names.field(column)).collect();
     let types = columns.clone().map(|column| names.type_of(column));
     let (derived, written) = match fields.len() <= MOST_FIELDS_TO_DERIVE {
@@ -57,26 +65,38 @@ fn features(names: &Names) -> TokenStream {
     quote! {
         /// One row to predict.
         #[derive(Clone, Copy, Debug #derived)]
-        pub struct Features { #(#docs pub #idents: #types,)* }
+        #serialised
+        pub struct Features { #(#docs #attributes pub #idents: #types,)* }
         #written
         #from_array
     }
 }
 
-fn category(names: &Names, column: usize) -> Option<TokenStream> {
+fn category(names: &Names, column: usize, with_serde: bool) -> Option<TokenStream> {
     let (field, Enum { name, variants }, option) =
         (names.schema.field(column), names.enum_of(column)?, &names.option);
     let FieldType::Category(labels) = &field.ty else { return None };
     let about = line(&format!("The values of the column {}.", span(field.title())));
     let (docs, count) = (labels.iter().map(|label| line(&span(label))), number(variants.len()));
-    let column = printable(field.title());
+    let (column, serialised) =
+        (printable(field.title()), with_serde.then(|| serde::category(name, labels)));
+    let (order, search) = match labels.is_sorted() {
+        true => (
+            " Every variant, sorted by label.",
+            quote!(binary_search_by_key(&label, |each| each.label()).ok()),
+        ),
+        false => (
+            " Every variant, in the order of the `schema`.",
+            quote!(iter().position(|each| each.label() == label)),
+        ),
+    };
     Some(quote! {
         #about
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum #name { #(#docs #variants,)* }
 
         impl #name {
-            /// Every variant, sorted by label.
+            #[doc = #order]
             pub const ALL: [Self; #count] = [#(Self::#variants),*];
 
             /// The text that stands for this variant in the data file.
@@ -90,8 +110,8 @@ fn category(names: &Names, column: usize) -> Option<TokenStream> {
             #[must_use]
             #[inline]
             pub fn from_label(label: &str) -> #option<Self> {
-                let index = Self::ALL.binary_search_by_key(&label, |each| each.label());
-                Self::ALL.get(index.ok()?).copied()
+                let index = Self::ALL.#search;
+                Self::ALL.get(index?).copied()
             }
         }
 
@@ -117,5 +137,6 @@ fn category(names: &Names, column: usize) -> Option<TokenStream> {
 
             fn from_label(label: &str) -> #option<Self> { Self::from_label(label) }
         }
+        #serialised
     })
 }

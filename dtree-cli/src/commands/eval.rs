@@ -3,7 +3,7 @@ use std::path::Path;
 
 use clap::ArgMatches;
 use dtree_learn::evaluate::{Evaluation, Scores, cross_validate, on_table};
-use dtree_learn::{Options, ScoredOn, Source, Table, train_with_progress};
+use dtree_learn::{Options, ScoredOn, Table, train_with_progress};
 use dtree_model::text::{counted, printable, rounded};
 use dtree_options::Group;
 
@@ -17,9 +17,11 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         Some(_) => arguments::options(Options::new(), matches)?,
         None => arguments::training_options(Options::new(), matches)?,
     };
-    let (settings, named) =
-        (options.check()?, ["FILE", "model", "test"].map(|name| arguments::path(matches, name)));
-    super::check_output(picture, settings.inputs().chain(named.into_iter().flatten()))?;
+    let (settings, named) = (options.check()?, [saved, arguments::path(matches, "test")]);
+    super::check_output(
+        picture,
+        settings.inputs().chain(named.into_iter().flatten()).chain(arguments::files(matches)),
+    )?;
     let (evaluation, origin) = match saved {
         Some(model) => of_saved(model, matches, &options)?,
         None => of_recipe(matches, &options)?,
@@ -58,12 +60,16 @@ fn of_saved(
             "does not apply to a saved model, which is already trained",
         )
         .map_err(Failure::Usage)?;
-    let ((model, options), path) =
-        (&super::load_model(model, options)?, arguments::operand(matches, "FILE"));
+    let ((model, options), paths) =
+        (&super::load_model(model, options)?, arguments::files(matches));
     super::note_import(model);
-    let table = model.read_labelled(Source::File(path), options)?;
+    let table = Table::for_model(
+        model,
+        &Vec::from_iter(paths.iter().map(|path| arguments::source(path))),
+        options,
+    )?;
     check_table(&table, matches, options)?;
-    Ok((on_table(model, &table, options)?, rows_of(path)))
+    Ok((on_table(model, &table, options)?, rows_of(&paths)))
 }
 
 fn of_recipe(matches: &ArgMatches, options: &Options) -> Result<(Evaluation, String), Failure> {
@@ -87,7 +93,7 @@ fn of_recipe(matches: &ArgMatches, options: &Options) -> Result<(Evaluation, Str
     let training =
         progress::showing("training", |progress| train_with_progress(&table, &recipe, progress))?;
     failure::mention(&training.diagnostics);
-    let held_out = table.held_out(Source::File(path), Some(&training.model))?;
+    let held_out = table.held_out(arguments::source(path), Some(&training.model))?;
     // Training has already spoken of the validation file.
     test.map(|_| check_table(&held_out, matches, options)).transpose()?;
     let scored_on = training.model.facts().score.scored_on;
@@ -99,12 +105,19 @@ fn of_recipe(matches: &ArgMatches, options: &Options) -> Result<(Evaluation, Str
     let is_flattered = test.is_none() && scored_on == ScoredOn::Pruning;
     Ok((
         on_table(&training.model, &held_out, options)?,
-        rows_of(path) + if is_flattered { ", which also guided training" } else { "" },
+        rows_of(&[path]) + if is_flattered { ", which also guided training" } else { "" },
     ))
 }
 
-fn rows_of(path: &Path) -> String {
-    format!("the rows of {}", printable(&path.to_string_lossy()))
+fn rows_of(paths: &[&Path]) -> String {
+    let name = |path: &&Path| {
+        if arguments::is_standard(path) {
+            "the standard input".into()
+        } else {
+            printable(&path.to_string_lossy()).into_owned()
+        }
+    };
+    format!("the rows of {}", Vec::from_iter(paths.iter().map(name)).join(", "))
 }
 
 fn check_table(table: &Table, matches: &ArgMatches, options: &Options) -> Result<(), Failure> {

@@ -1,8 +1,8 @@
 use std::io::{self, IsTerminal, Write};
 
 use clap::ArgMatches;
-use dtree_learn::{Datum, Error, Model, Options, Rows, Source};
-use dtree_model::text::printable;
+use dtree_learn::{Datum, Error, Model, Options, Rows};
+use dtree_model::text::{counted, normalized, printable};
 
 use crate::{Failure, arguments};
 
@@ -15,20 +15,38 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     if with_shares && model.schema().classes.is_empty() {
         return Err(Failure::usage("`--proba` needs classes, and this model is a regression"));
     }
-    let printer = Printer { model: &model, is_raw, with_shares, explains };
+    let kept: Vec<_> = matches
+        .get_many::<String>("keep")
+        .into_iter()
+        .flatten()
+        .flat_map(|text| arguments::items(text))
+        .map(|name| normalized(&name))
+        .collect();
+    let printer = Printer { model: &model, is_raw, with_shares, explains, kept: &kept };
     // Held back until the first rows are read, so that a wrong file prints only its error.
     let (mut header, mut written) = (Some(printer.header()), Ok(()));
-    let mut known =
-        Known { labels: Default::default(), lines: vec![None; model.tree().nodes().len()] };
-    let read =
-        model.read_rows(Source::File(arguments::operand(matches, "FILE")), &options, |rows| {
-            written = out
-                .write_all(header.take().unwrap_or_default().as_bytes())
-                .and_then(|()| printer.write(rows, &mut known, out));
-            if written.is_ok() { Ok(()) } else { Err(Error::new("the output is closed")) }
-        });
-    written?;
-    crate::failure::mention(&read?);
+    let mut known = Known {
+        guarded: 0,
+        labels: Default::default(),
+        lines: vec![None; model.tree().nodes().len()],
+    };
+    for path in arguments::files(matches) {
+        let read =
+            model.read_rows_keeping(arguments::source(path), &options, &kept, |rows, texts| {
+                written = out
+                    .write_all(header.take().unwrap_or_default().as_bytes())
+                    .and_then(|()| printer.write(rows, texts, &mut known, out));
+                if written.is_ok() { Ok(()) } else { Err(Error::new("the output is closed")) }
+            });
+        std::mem::replace(&mut written, Ok(()))?;
+        crate::failure::mention(&read?);
+    }
+    if known.guarded > 0 {
+        crate::failure::note(&[format!(
+            "{} an apostrophe, or a spreadsheet would run it as a formula",
+            counted(known.guarded, "kept cell got", "kept cells each got")
+        )]);
+    }
     Ok(())
 }
 
@@ -37,11 +55,14 @@ struct Printer<'a> {
     is_raw: bool,
     with_shares: bool,
     explains: bool,
+    kept: &'a [String],
 }
 
 /// Text that has been made once, and is needed again and again.
 struct Known<'a> {
     labels: std::collections::HashMap<&'a str, String>,
+    /// How many kept cells were formulas.
+    guarded: usize,
     /// By node of a single tree.
     lines: Vec<Option<String>>,
 }
@@ -71,13 +92,15 @@ impl<'a> Printer<'a> {
             );
             names.extend((!model.is_ensemble()).then(|| "path".into()));
         }
+        names.extend_from_slice(self.kept);
         names.iter().map(|name| cell(name)).collect::<Vec<_>>().join(",") + "\n"
     }
 
     fn write(
         &self,
         rows: &Rows,
-        Known { labels, lines }: &mut Known<'a>,
+        texts: &[Vec<String>],
+        Known { labels, lines, guarded }: &mut Known<'a>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let model = self.model;
@@ -93,13 +116,28 @@ impl<'a> Printer<'a> {
             if self.explains {
                 cells.extend(self.reasons(rows, row));
             }
-            cells.join(",") + "\n"
+            cells.join(",")
+        };
+        let mut print = |row: usize, answer: &str| {
+            out.write_all(answer.as_bytes())?;
+            for text in texts.iter().map(|texts| &texts[row]) {
+                // A copy must match its source, so only what could do harm is changed: not `-a1` or `@me`.
+                let is_harmful =
+                    text.starts_with('=') || is_formula(text) && text.contains(['(', '!', '|']);
+                *guarded += usize::from(is_harmful);
+                write!(
+                    out,
+                    ",{}",
+                    quoted(&if is_harmful { format!("'{text}") } else { text.clone() })
+                )?;
+            }
+            out.write_all(b"\n")
         };
         if model.is_ensemble() {
             let (mut row, mut written) = (0..rows.len(), Ok(()));
             model.each_answer(rows, self.with_shares, |answer, raw, shares| {
                 if let (Some(row), Ok(())) = (row.next(), &written) {
-                    written = out.write_all(line(row, answer, raw, shares).as_bytes());
+                    written = print(row, &line(row, answer, raw, shares));
                 }
             });
             return written;
@@ -112,7 +150,7 @@ impl<'a> Printer<'a> {
                 let own = model.row_in(rows, row);
                 line(row, own.predict(), &own.predict_raw(), &own.predict_proba())
             });
-            out.write_all(text.as_bytes())
+            print(row, text)
         })
     }
 
@@ -126,11 +164,19 @@ impl<'a> Printer<'a> {
     }
 }
 
+fn is_formula(text: &str) -> bool {
+    text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && text.parse::<f64>().is_err()
+}
+
 /// Text as a cell that neither a spreadsheet nor a terminal would run.
 fn cell(text: &str) -> String {
-    let is_formula =
-        text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && text.parse::<f64>().is_err();
-    let text = if is_formula { &format!("'{text}") } else { text };
+    if is_formula(text) { quoted(&format!("'{text}")) } else { quoted(text) }
+}
+
+fn quoted(text: &str) -> String {
+    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -_.:/@+".contains(&byte)) {
+        return text.into();
+    }
     let text = if io::stdout().is_terminal() { printable(text) } else { text.into() };
     // Some spreadsheets part cells at these too, and would run what follows as a formula.
     let style = if text.contains([';', '\t']) {

@@ -20,7 +20,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         depth
             .map(|_| "depth")
             .or(tree.map(|_| "tree"))
-            .or((format == "c" && options.has("vis")).then_some("vis"))
+            .or(["vis", "serde"].into_iter().find(|name| format == "c" && options.has(name)))
     } else {
         options
             .iter()
@@ -32,6 +32,11 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         return Err(Failure::usage(format!(
             "`--{flag}` does not apply to `--format {format}`; remove it"
         )));
+    }
+    if is_code && arguments::is_standard(path) && !options.has("name") {
+        return Err(Failure::usage(
+            "a model from the standard input has no name; give it `--name`",
+        ));
     }
     let (whole, _) = super::load_model(path, &options)?;
     let trees = || format!("`--tree N`, from 0 to {}", whole.trees().len() - 1);

@@ -34,7 +34,11 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
     if !matches.get_flag("pruning-table") {
         settings.training.check_chance(None).map_err(Failure::Usage)?;
     }
-    super::check_output(output, settings.inputs())?;
+    // A model may replace the one whose schema it keeps.
+    super::check_output(
+        output,
+        settings.inputs().filter(|input| Some(*input) != settings.reading.schema.as_deref()),
+    )?;
     super::check_output(picture, settings.inputs())?;
     if picture.is_some() && picture == output {
         return Err(Failure::usage("`--svg` and `--out` name one file; give each its own"));

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use dtree_model::schema::{FieldType, Key, Number, NumberType};
+use dtree_model::schema::{FieldType, Key, Number, NumberType, find_label};
 use dtree_model::text::quoted;
 use dtree_model::{Column, Keys, Result};
 use dtree_runtime::key;
@@ -41,7 +41,7 @@ pub(super) fn label_finder(labels: &[String]) -> impl Fn(&String) -> Option<usiz
         }
         found
     });
-    move |word| labels.binary_search(word).ok().or_else(|| *by_essence.get(&essence(word))?)
+    move |word| find_label(labels, word).or_else(|| *by_essence.get(&essence(word))?)
 }
 
 /// Takes the cells out of the sheet. A label that the type lacks becomes a missing value.
@@ -52,6 +52,7 @@ pub(super) fn convert(
     ty: &FieldType,
     purpose: Purpose,
 ) -> Result<Converted> {
+    super::check_usable(sheet, column)?;
     let find = label_finder(if let FieldType::Category(labels) = ty { labels } else { &[] });
     let meaning = |word: &Word| match ty {
         _ if word.count == 0 || word.is_listed => Ok(None),

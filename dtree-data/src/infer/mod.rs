@@ -15,12 +15,12 @@ use dtree_model::{Diagnostic, Error, Position, Result};
 use dtree_options::{Reading, TypeChoice};
 
 use crate::origin::{Converted, Origin, Purpose, Roles};
-use crate::read::{NUMBER, Sheet, Source};
+use crate::read::{Declared, NUMBER, Sheet, Source};
 use words::Words;
 
 /// A sheet as the origin of a table.
 pub(crate) struct File<'a> {
-    source: Source<'a>,
+    sources: &'a [Source<'a>],
     pub sheet: &'a mut Sheet,
     /// By column.
     words: Vec<Words>,
@@ -32,9 +32,42 @@ fn words_of(sheet: &Sheet) -> Vec<Words> {
     (0..sheet.columns.len()).map(|column| Words::of(sheet, column)).collect()
 }
 
+/// Refuses a column whose values were not read.
+pub(crate) fn check_usable(sheet: &Sheet, column: usize) -> Result<()> {
+    let cells = &sheet.columns[column];
+    match cells.declared {
+        Some(Declared::Unusable(what)) => Err(Error::new(format!(
+            "{} in {} holds {what}, which dtree does not read; export it as numbers or text",
+            quoted(&cells.name),
+            sheet.file
+        ))),
+        _ => Ok(()),
+    }
+}
+
 impl<'a> File<'a> {
-    pub(crate) fn new(source: Source<'a>, sheet: &'a mut Sheet) -> Self {
-        Self { source, words: words_of(sheet), sheet, deletions: Vec::new() }
+    pub(crate) fn new(sources: &'a [Source<'a>], sheet: &'a mut Sheet) -> Self {
+        Self { sources, words: words_of(sheet), sheet, deletions: Vec::new() }
+    }
+
+    /// The text of the column that `--keep` names so.
+    pub(crate) fn copies(&self, name: &str) -> Result<Vec<String>> {
+        let columns = &self.sheet.columns;
+        let found = columns
+            .iter()
+            .position(|cells| cells.name == name)
+            .or_else(|| columns.iter().position(|cells| crate::read::is_called(&cells.name, name)));
+        let absent = || {
+            Error::new(format!(
+                "{} has no column {} to keep; {}",
+                self.name(),
+                quoted(name),
+                dtree_model::text::suggestion(name, self.headers())
+            ))
+        };
+        let column = found.ok_or_else(absent)?;
+        check_usable(self.sheet, column)
+            .map(|()| columns[column].copies.clone().unwrap_or_default())
     }
 
     /// Lints the columns of a file whose types a model has settled.
@@ -94,6 +127,7 @@ impl Origin for File<'_> {
         let (words, cells) = (&self.words[column], &self.sheet.columns[column]);
         let holds_values = match known {
             Some(field) => !matches!(field.ty, FieldType::Category(_)),
+            None if cells.is_text() => false,
             None => {
                 words.strays().all(|word| word.is_true_or_false())
                     && words.numbers + words.stray_cells() > 0
@@ -114,6 +148,14 @@ impl Origin for File<'_> {
         (0..self.rows())
             .map(|row| is_missing.get(cells.code(row) as usize) != Some(&true))
             .collect()
+    }
+
+    fn declares_amounts(&self, column: usize) -> bool {
+        self.sheet.columns[column].declared == Some(Declared::Numbers)
+    }
+
+    fn files(&self) -> Vec<&str> {
+        (0..self.rows()).map(|row| self.sheet.file_of(row).0).collect()
     }
 
     fn retain(&mut self, keep: &[bool]) {

@@ -11,8 +11,8 @@ use super::exclude::{self, Content, TELLING_ROWS};
 use super::moments::Certainty;
 use super::words::Words;
 use super::{File, lints, typing};
-use crate::origin::{Roles, retyping};
-use crate::read::{Mode, Request, Source, read};
+use crate::origin::{Origin, Roles, retyping};
+use crate::read::{Declared, Mode, Request, Source, read_all};
 
 struct Candidate {
     column: usize,
@@ -26,20 +26,29 @@ pub(super) fn types(
     reading: &Reading,
     report: &mut Vec<Diagnostic>,
 ) -> Result<Vec<(usize, TypeChoice)>> {
-    if reading.header.is_none() {
-        lints::second_header(file.sheet, &file.words)?;
+    if file.sheet.columns.iter().all(|cells| cells.declared.is_none()) {
+        if reading.header.is_none() {
+            lints::second_header(file.sheet, &file.words)?;
+        }
+        lints::totals_row(file.sheet, &file.words)?;
     }
-    lints::totals_row(file.sheet, &file.words)?;
     let mut candidates = Vec::new();
     for &column in roles.features.iter().chain([&roles.target]) {
         let cells = &file.sheet.columns[column];
         match candidate(file, column, roles, reading)? {
             Some(candidate) => candidates.push(candidate),
             None if cells.unnamed => {}
-            None => report.push(Diagnostic::note(
-                DiagnosticKind::LeftOutColumns,
-                format!("{} was left out: it is empty", quoted(&cells.name)),
-            )),
+            None => {
+                let why = if let Some(Declared::Unusable(what)) = cells.declared {
+                    format!("holds {what}")
+                } else {
+                    "is empty".into()
+                };
+                report.push(Diagnostic::note(
+                    DiagnosticKind::LeftOutColumns,
+                    format!("{} was left out: it {why}", quoted(&cells.name)),
+                ));
+            }
         }
     }
     let numeric = candidates
@@ -76,7 +85,7 @@ pub(super) fn types(
             report.extend(lints::leak(file.sheet, column, roles.target, !has_others));
         }
         if let FieldType::Category(labels) = &mut choice.ty {
-            *labels = checked_labels(file, column, roles)?;
+            add_labels(file, column, roles, labels)?;
         }
         report.extend(doubt);
         types.push((column, choice));
@@ -100,7 +109,9 @@ fn candidate(
     };
     // Numbers with leading zeros pass for codes, unless a numeric type is asked for.
     let is_numeric = ty.categories().is_none()
-        || file.sheet.columns[column].notation.padded && words.stray_cells() == 0;
+        || file.sheet.columns[column].notation.padded
+            && words.stray_cells() == 0
+            && !file.sheet.columns[column].is_text();
     Ok(Some(match reading.types.as_ref().and_then(|types| types.numeric.clone()) {
         Some(choice) if is_numeric && column != roles.target => {
             Candidate { column, choice, doubt: None }
@@ -119,9 +130,12 @@ fn reread_text(file: &mut File, given: &Reading, candidates: &[Candidate]) -> Re
     let names: HashSet<_> =
         columns.iter().map(|&column| file.sheet.columns[column].name.clone()).collect();
     let mode = |name: &str| if names.contains(name) { Mode::Words } else { Mode::Skip };
-    let is_pipe = matches!(file.source, Source::File(path) if !path.is_file());
-    let again = (!is_pipe)
-        .then(|| read(file.source, Request { given, expected: None, mode: &mode, batches: None }))
+    let is_pipe = |source: &Source| {
+        matches!(source, Source::StandardInput)
+            || matches!(source, Source::File(path) if !path.is_file())
+    };
+    let again = (!file.sources.iter().any(is_pipe))
+        .then(|| read_all(file.sources, Request::of(given, &mode)))
         .transpose()?;
     let size = (file.deletions.first().map_or(file.sheet.rows(), Vec::len), file.words.len());
     let Some(mut again) = again.filter(|again| (again.rows(), again.columns.len()) == size) else {
@@ -182,9 +196,10 @@ fn check_default_target(file: &File, column: usize, ty: &FieldType) -> Result<()
     )))
 }
 
-fn checked_labels(file: &File, column: usize, roles: &Roles) -> Result<Vec<String>> {
+/// Adds a column's labels to those of the `schema`.
+fn add_labels(file: &File, column: usize, roles: &Roles, labels: &mut Vec<String>) -> Result<()> {
     let (words, name) = (&file.words[column], quoted(&file.sheet.columns[column].name));
-    let labels = words.sorted_labels();
+    labels.extend(file.labels(column, labels));
     if labels.is_empty() {
         return Err(Error::new(format!(
             "{name} is empty, so it cannot be a category; leave it out"
@@ -193,9 +208,9 @@ fn checked_labels(file: &File, column: usize, roles: &Roles) -> Result<Vec<Strin
     if labels.len() > limits::LABELS || words.unlisted > 0 {
         return Err(crate::origin::too_many_labels(&name));
     }
-    if roles.types[column].is_none() {
+    if roles.types[column].is_none() && !file.sheet.columns[column].is_text() {
         lints::misspelled(file.sheet, column, words)?;
         lints::cut_short(file.sheet, column, words)?;
     }
-    Ok(labels)
+    Ok(())
 }

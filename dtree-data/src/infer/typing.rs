@@ -8,7 +8,7 @@ use super::cardinality::different_numbers;
 use super::lints;
 use super::words::Words;
 use crate::origin::retyping;
-use crate::read::{Cells, Sheet};
+use crate::read::{Cells, Declared, Sheet};
 
 /// As many different numbers as a scale such as 1, 2, 3, `4+` may have.
 const SCALE_STEPS: usize = 10;
@@ -32,10 +32,15 @@ pub(super) fn infer(sheet: &Sheet, column: usize, words: &Words) -> Result<Optio
     };
     let as_text = retyping(&cells.name, "category");
     let strays = words.stray_cells();
+    if words.numbers == 0 && words.labels().next().is_none() {
+        return Ok(None);
+    }
+    match &cells.declared {
+        Some(Declared::Exactly(ty)) => return sure(ty.clone()),
+        Some(_) => return sure(FieldType::Number(number_type(cells))),
+        None => {}
+    }
     if words.numbers == 0 {
-        if words.labels().next().is_none() {
-            return Ok(None);
-        }
         if strays > 0 && words.strays().all(|word| word.is_true_or_false()) {
             return sure(FieldType::Bool);
         }

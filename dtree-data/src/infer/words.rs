@@ -32,8 +32,8 @@ impl Words {
         let word = |text: String| {
             let given =
                 sheet.missing.as_ref().map(|words| words.iter().any(|word| word.trim() == text));
-            let missing_label =
-                text.is_empty() || given.unwrap_or_else(|| MISSING.contains(&text.as_str()));
+            let missing_label = text.is_empty()
+                || given.unwrap_or_else(|| !cells.is_text() && MISSING.contains(&text.as_str()));
             let missing_value = missing_label || is_missing_value(&text);
             Word {
                 text,

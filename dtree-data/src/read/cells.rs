@@ -1,7 +1,7 @@
 use dtree_model::limits;
-use dtree_model::schema::Number;
+use dtree_model::schema::{FieldType, Number};
 
-use super::labels::Labels;
+use super::labels::{Labels, TOO_MANY};
 use super::number::{Mark, Marks, SHORT, Scanned, scan, scan_slowly};
 
 /// The code of a cell that holds a number.
@@ -29,6 +29,17 @@ pub(crate) enum Mode {
     Skip,
 }
 
+/// What a file says that a column holds.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Declared {
+    /// Values of this type. A category has no labels yet.
+    Exactly(FieldType),
+    /// Amounts, of whichever type holds them.
+    Numbers,
+    /// These, which are not read.
+    Unusable(&'static str),
+}
+
 /// How a column's numbers are written.
 #[derive(Clone, Default)]
 pub(crate) struct Notation {
@@ -50,6 +61,9 @@ pub(crate) struct Notation {
 pub(crate) struct Cells {
     pub name: String,
     pub unnamed: bool,
+    pub declared: Option<Declared>,
+    /// Each row's text, if that is wanted.
+    pub copies: Option<Vec<String>>,
     mode: Mode,
     marks: Marks,
     /// Numbers that stand for a missing value.
@@ -73,6 +87,8 @@ impl Cells {
         Self {
             name,
             unnamed,
+            declared: None,
+            copies: None,
             mode,
             marks: Marks::new(decimal),
             sentinels: missing.into_iter().flatten().filter_map(|word| word.parse().ok()).collect(),
@@ -96,6 +112,11 @@ impl Cells {
         }
         while start < end && matches!(bytes[end - 1], b' ' | b'\t'..=b'\r' | 0 | END_OF_FILE) {
             end -= 1;
+        }
+        if let Some(copies) = &mut self.copies
+            && copies.len() == row
+        {
+            copies.push(String::from_utf8_lossy(&bytes[start..end]).into());
         }
         match self.mode {
             Mode::Skip => return,
@@ -129,13 +150,71 @@ impl Cells {
         (self.marks, self.notation.point) = (marks, point);
     }
 
+    /// Adds a number that was never text.
+    #[cfg(feature = "parquet")]
+    pub(super) fn push_exactly(&mut self, row: usize, number: Number) {
+        if self.mode == Mode::Mixed
+            && self.sentinels.is_empty()
+            && self.copies.is_none()
+            && number.to_f64().is_finite()
+        {
+            self.push_number(row, Scanned::of(number));
+            return;
+        }
+        // The shortest text of an `f32` would be another `f64`.
+        let is_read = self.mode == Mode::Mixed && self.copies.is_none();
+        let text = match number {
+            _ if number.to_f64().is_nan() => String::new(),
+            Number::F32(_)
+                if is_read
+                    && !self.sentinels.contains(&number.to_string().parse().unwrap_or(0.0)) =>
+            {
+                format!("{:?}", number.to_f64())
+            }
+            _ => number.to_string(),
+        };
+        self.push_literal(row, text.as_bytes(), 0, text.len());
+    }
+
+    /// Adds another file's column, of so many rows, from the row `first` on.
+    pub(super) fn append(&mut self, first: usize, other: &Self, rows: usize) {
+        let (codes, long) = (self.labels.codes_for(&other.labels), self.notation.long);
+        for row in (0..rows).filter(|_| other.mode != Mode::Skip) {
+            match other.code(row) {
+                NUMBER if other.notation.huge && !other.notation.decimal => {
+                    self.push_number(first + row, Scanned::Huge(other.number(row).to_f64()))
+                }
+                NUMBER => self.push_number(first + row, Scanned::of(other.number(row))),
+                code => {
+                    self.codes.resize(first + row, NUMBER);
+                    self.codes.push(codes.get(code as usize).copied().unwrap_or(TOO_MANY));
+                }
+            }
+        }
+        let (own, more) = (&mut self.notation, &other.notation);
+        (own.long, own.padded) = (long || more.long, own.padded || more.padded);
+        for (own, more) in [(&mut own.point, more.point), (&mut own.comma, more.comma)] {
+            more.first_row.into_iter().for_each(|row| own.note(first + row, !more.surely_decimal));
+        }
+    }
+
+    /// Whether every cell is empty.
+    pub(super) fn is_blank(&self) -> bool {
+        self.numbers.is_empty() && self.labels.texts().iter().all(String::is_empty)
+    }
+
+    /// Whether the file says that it is text.
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self.declared, Some(Declared::Exactly(FieldType::Category(_))))
+    }
+
     /// The rows up to the last one added.
     pub(super) fn len(&self) -> usize {
         self.numbers.len().max(self.codes.len())
     }
 
-    pub(super) fn is_skipped(&self) -> bool {
-        self.mode == Mode::Skip
+    pub(super) fn is_wanted(&self) -> bool {
+        self.mode != Mode::Skip || self.copies.is_some()
     }
 
     /// Equal for two rows exactly if their cells are.
@@ -246,6 +325,7 @@ impl Cells {
         self.numbers.clear();
         self.codes.clear();
         self.labels.clear();
+        self.copies.iter_mut().for_each(Vec::clear);
     }
 
     pub(super) fn retain(&mut self, keep: &[bool]) {

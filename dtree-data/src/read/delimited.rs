@@ -10,12 +10,13 @@ use dtree_options::Header;
 use super::cells::is_missing_value;
 use super::dialect::{self, Head, is_rule};
 use super::header::{self, Heading};
-use super::input::{Input, decoded, newlines, undecodable, unreadable};
+use super::input::{Input, decoded, newlines, undecodable};
 use super::number::looks_numeric;
 use super::records::Records;
 use super::request::Request;
 use super::sheet::Sheet;
 use super::skipped::{Reason, is_footer};
+use super::source::unreadable;
 
 pub(super) fn read(Input { file, encoding, head, text }: Input, request: Request) -> Result<Sheet> {
     // Skipped lines never reach the parser, which a stray quote in them would upset.

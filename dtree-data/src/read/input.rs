@@ -1,37 +1,16 @@
 //! From a file to UTF-8 in which every line ends with `\n`.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
-
-use dtree_model::{Error, ErrorKind, Position, Result, files, limits, message};
+use dtree_model::{Error, Position, Result, limits, message};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use super::request::Request;
+use super::source::{Opened, unreadable};
 
 pub(super) const CHUNK_BYTES: usize = 128 << 10;
 /// Enough lines to tell a file's delimiter and header by.
-const HEAD_LINES: usize = 100;
-
-/// Where a table's text comes from.
-#[derive(Clone, Copy, Debug)]
-pub enum Source<'a> {
-    /// A file.
-    File(&'a Path),
-    /// A file's contents.
-    Bytes(&'a [u8]),
-}
-
-impl Source<'_> {
-    fn extension(self) -> String {
-        let Self::File(path) = self else { return String::new() };
-        path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-    }
-
-    pub(super) fn is_named_json(self) -> bool {
-        self.extension().contains("json")
-    }
-}
+pub(super) const HEAD_LINES: usize = 100;
 
 pub(super) struct Input<'a> {
     pub file: String,
@@ -43,18 +22,8 @@ pub(super) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub(super) fn open(source: Source<'a>, request: &Request) -> Result<Self> {
-        let (file, bytes): (_, Box<dyn Read>) = match source {
-            Source::File(path) => {
-                (files::name(path), Box::new(files::open(path, limits::FILE_BYTES)?))
-            }
-            Source::Bytes(bytes) => ("the data".into(), Box::new(bytes)),
-        };
-        if ["xls", "xlsx", "ods", "parquet", "gz", "zip"].contains(&source.extension().as_str()) {
-            return Err(Error::new(format!("{file} is not a text file; save or unpack it as CSV")));
-        }
-        let mut bytes = BufReader::with_capacity(CHUNK_BYTES, bytes);
-        let start = bytes.fill_buf().map_err(|error| unreadable(&file, error))?;
+    pub(super) fn open(opened: Opened<'a>, request: &Request) -> Result<Self> {
+        let (file, start) = (opened.file.clone(), &opened.start);
         // The training file's encoding would garble a file that has since been saved as UTF-8.
         let is_utf8 = !start.is_ascii()
             && Encoding::utf8_valid_up_to(start) >= start.len().min(CHUNK_BYTES - 3);
@@ -65,7 +34,7 @@ impl<'a> Input<'a> {
             .bom_override(true)
             .strip_bom(true)
             .utf8_passthru(true)
-            .build(bytes);
+            .build(opened.bytes());
         let mut text =
             BufReader::with_capacity(CHUNK_BYTES, Newlines { inner: decoded, last: b'\n' });
         let (mut head, mut first) = (Vec::new(), text.by_ref().take(limits::RECORD_BYTES as u64));
@@ -79,10 +48,6 @@ impl<'a> Input<'a> {
         }
         Ok(Self { file, encoding, head: lines, text: Box::new(Cursor::new(head).chain(text)) })
     }
-}
-
-pub(super) fn unreadable(file: &str, error: impl std::fmt::Display) -> Error {
-    Error::of_kind(ErrorKind::Io, format!("cannot read {file}: {error}"))
 }
 
 pub(super) fn undecodable(file: &str, line: usize, encoding: &'static Encoding) -> Error {

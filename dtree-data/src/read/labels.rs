@@ -38,6 +38,11 @@ impl Labels {
         self.entries.iter().map(text).collect()
     }
 
+    /// By another's code: the code here.
+    pub(super) fn codes_for(&mut self, other: &Self) -> Vec<u32> {
+        other.entries.iter().map(|&(start, end, _)| self.code(&other.bytes, start, end)).collect()
+    }
+
     /// The code of `bytes[start..end]`.
     #[inline]
     pub(super) fn code(&mut self, bytes: &[u8], start: usize, end: usize) -> u32 {

@@ -1,5 +1,6 @@
 //! From bytes to a [`Sheet`]: named columns of numbers and words, not yet typed.
 
+mod arff;
 mod cells;
 mod delimited;
 mod dialect;
@@ -8,25 +9,54 @@ mod input;
 mod json;
 mod labels;
 mod number;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod records;
 mod request;
+mod several;
 mod sheet;
 mod skipped;
+mod source;
+mod sparse;
 
-pub(crate) use cells::{Cells, Mode, NUMBER, is_missing_value};
-pub use input::Source;
+pub(crate) use cells::{Cells, Declared, Mode, NUMBER, is_missing_value};
 pub(crate) use labels::TOO_MANY;
 pub(crate) use number::{Mark, looks_numeric, ungrouped};
-pub(crate) use request::{Expected, Request};
+pub(crate) use request::{Expected, Request, is_called};
+pub(crate) use several::read_all;
 pub(crate) use sheet::Sheet;
+pub use source::Source;
 
 use dtree_model::Result;
 
+use input::Input;
+use source::Opened;
+
 pub(crate) fn read(source: Source, request: Request) -> Result<Sheet> {
-    let input = input::Input::open(source, &request)?;
-    if source.is_named_json() && !input.head.trim().is_empty() || json::starts(&input.head) {
+    read_as(source, &source.name(), request)
+}
+
+/// Messages call it by this name.
+fn read_as(source: Source, file: &str, request: Request) -> Result<Sheet> {
+    let opened = Opened::new(source, file)?;
+    // A column may be named `PAR1`, but no page of Parquet starts with a printable character.
+    if matches!(opened.start[..], [b'P', b'A', b'R', b'1', 0x15..0x20, ..])
+        || opened.extension == "parquet"
+    {
+        #[cfg(feature = "parquet")]
+        return parquet::read(opened, request);
+        #[cfg(not(feature = "parquet"))]
+        return Err(dtree_model::Error::new(format!(
+            "{file} is Parquet, which needs the feature `parquet` of dtree-ml, dtree-build or dtree-learn; turn it on"
+        )));
+    }
+    let (extension, input) = (opened.extension.clone(), Input::open(opened, &request)?);
+    if extension.contains("json") && !input.head.trim().is_empty() || json::starts(&input.head) {
         json::read(input, request)
+    } else if extension == "arff" || arff::starts(&input.head) {
+        arff::read(input, request)
     } else {
+        sparse::refuse(&input, request.given)?;
         delimited::read(input, request)
     }
 }

@@ -1,7 +1,7 @@
 //! Reads a number, and notes how it is written.
 
 use super::labels::unquoted;
-use dtree_model::schema::POWERS_OF_TEN;
+use dtree_model::schema::{Number, POWERS_OF_TEN};
 
 /// A number whose digits, without the mark, are less than this survives the trip through `f32`:
 /// floats lie closer together there than numbers of so many places do.
@@ -57,6 +57,22 @@ pub(super) enum Scanned {
 }
 
 impl Scanned {
+    /// A number whose notation is not known.
+    pub(super) fn of(number: Number) -> Self {
+        match number {
+            Number::Whole(whole) => Self::Whole {
+                magnitude: whole.unsigned_abs() as u64,
+                negative: whole < 0,
+                padded: false,
+            },
+            _ => Self::Decimal {
+                value: number.to_f64(),
+                mark: 0,
+                is_short: false,
+                could_group: false,
+            },
+        }
+    }
     #[inline(always)]
     pub(super) fn value(self) -> f64 {
         match self {

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 use dtree_model::{Error, Position, Result, limits};
 
-use super::input::{CHUNK_BYTES, newlines, unreadable};
+use super::input::{CHUNK_BYTES, newlines};
+use super::source::unreadable;
 
 /// How cells are told apart.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,6 +1,8 @@
 //! What a caller asks of the reader.
 
+use dtree_model::schema::names::{self, Case};
 use dtree_model::schema::{ColumnIndex, Field, FieldType, Schema};
+use dtree_model::{Error, Result};
 use dtree_options::Reading;
 
 use super::cells::Mode;
@@ -14,6 +16,8 @@ pub(crate) struct Request<'a> {
     pub expected: Option<&'a Expected<'a>>,
     /// What to keep of the column with this name.
     pub mode: &'a dyn Fn(&str) -> Mode,
+    /// Columns whose text is copied as well.
+    pub copied: &'a [String],
     /// Takes the rows some thousands at a time. Without it, the sheet keeps them all.
     pub batches: Option<Taker<'a>>,
 }
@@ -45,7 +49,34 @@ impl Expected<'_> {
     }
 }
 
-impl Request<'_> {
+/// Whether an option names the column that has this header.
+pub(crate) fn is_called(header: &str, name: &str) -> bool {
+    name == header || name == names::name(header, Case::Snake)
+}
+
+impl<'a> Request<'a> {
+    /// For a whole file, of which nothing is expected.
+    pub(crate) fn of(given: &'a Reading, mode: &'a dyn Fn(&str) -> Mode) -> Self {
+        Self { given, expected: None, mode, copied: &[], batches: None }
+    }
+
+    /// Refuses those of the format options that a kind of file has no use for.
+    pub(super) fn refuse_options(&self, unused: &[&str], file: &str, kind: &str) -> Result<()> {
+        let given = self
+            .given
+            .saved()
+            .into_keys()
+            .chain(self.given.skip_ragged.map(|_| "skip_ragged".into()));
+        given.into_iter().find(|option| unused.contains(&option.as_str())).map_or(
+            Ok(()),
+            |option| {
+                Err(Error::of(
+                    &option,
+                    format!("`{option}` is for delimited text, and {file} is {kind}; remove it"),
+                ))
+            },
+        )
+    }
     /// A format option as it was given, or else as it was saved.
     pub(super) fn either<T>(&self, option: impl Fn(&Reading) -> Option<T>) -> Option<T> {
         option(self.given).or_else(|| option(&self.expected?.saved))
@@ -68,7 +99,7 @@ impl Request<'_> {
         let mut sheet = Sheet::new(file, delimiter);
         sheet.missing = self.either(|options| options.missing.clone());
         sheet.decimal = self.given.decimal.or(saved.filter(still_holds));
-        sheet.likely_decimal = saved;
+        (sheet.likely_decimal, sheet.copied) = (saved, self.copied.into());
         sheet
     }
 }

@@ -2,9 +2,10 @@ use std::collections::HashMap;
 
 use dtree_model::report::Message;
 use dtree_model::text::quoted;
-use dtree_model::{Error, Position, Result, limits};
+use dtree_model::{Diagnostic, Error, Position, Result, limits};
 
 use super::cells::{Cells, Mode, retain};
+use super::request::is_called;
 use super::skipped::Skipped;
 
 const BATCH_CELLS: usize = 1 << 16;
@@ -12,12 +13,21 @@ const BATCH_CELLS: usize = 1 << 16;
 /// The cells of a file, by column.
 #[derive(Default)]
 pub(crate) struct Sheet {
+    /// What messages call it.
     pub file: String,
+    /// That of its first file, if it has several.
+    first_file: String,
     pub columns: Vec<Cells>,
     by_name: HashMap<String, usize>,
     /// The line of each row.
     lines: Vec<u32>,
-    /// JSON has none.
+    /// Whether those are numbers of rows, as the file has no lines.
+    pub counts_rows: bool,
+    /// The files whose rows have been appended, each with its first row here.
+    parts: Vec<(usize, Sheet)>,
+    /// The names of the columns whose text is copied.
+    pub copied: Vec<String>,
+    /// Only delimited text has one.
     pub delimiter: Option<u8>,
     pub has_header: bool,
     /// Whether JSON records disagree about which key is last.
@@ -27,12 +37,18 @@ pub(crate) struct Sheet {
     pub decimal: Option<char>,
     /// The training file's decimal mark, which this file has not confirmed.
     pub likely_decimal: Option<char>,
-    pub skipped: Skipped,
+    pub(super) skipped: Skipped,
 }
 
 impl Sheet {
     pub(super) fn new(file: &str, delimiter: Option<u8>) -> Self {
-        Self { file: file.into(), delimiter, has_header: true, ..Self::default() }
+        Self {
+            file: file.into(),
+            first_file: file.into(),
+            delimiter,
+            has_header: true,
+            ..Self::default()
+        }
     }
 
     /// Adds a column, which is empty in the rows so far. `line` is the one that names it.
@@ -41,7 +57,7 @@ impl Sheet {
         given: &str,
         line: usize,
         mode: &dyn Fn(&str) -> Mode,
-    ) -> Result<()> {
+    ) -> Result<&mut Cells> {
         let (number, position) = (self.columns.len() + 1, Position::line(&self.file, line));
         if number > limits::COLUMNS {
             return Err(Error::limit(format!(
@@ -60,11 +76,37 @@ impl Sheet {
         }
         let mut cells =
             Cells::new(mode(&name), name, given.is_empty(), self.decimal, self.missing.as_deref());
-        if !cells.is_skipped() {
+        cells.copies = self.copied.iter().any(|name| is_called(&cells.name, name)).then(Vec::new);
+        if cells.is_wanted() {
             (0..self.rows()).for_each(|row| cells.push(row, b"", 0, 0));
         }
         self.columns.push(cells);
-        self.check_size()
+        self.check_size(self.rows()).map(|()| &mut self.columns[number - 1])
+    }
+
+    /// Takes in the rows of another file, whose cells have been appended already.
+    pub(super) fn append_rows(&mut self, mut other: Self) -> Result<()> {
+        let first = self.rows();
+        self.lines.append(&mut other.lines);
+        self.parts.push((first, other));
+        self.check_size(self.rows())
+    }
+
+    /// The name of a row's file, and whether that counts rows.
+    pub(crate) fn file_of(&self, row: usize) -> (&str, bool) {
+        let part = self.parts[..self.parts.partition_point(|part| part.0 <= row)]
+            .last()
+            .map_or(self, |part| &part.1);
+        (&part.first_file, part.counts_rows)
+    }
+
+    /// The notes on each file's lines that were no rows.
+    pub(crate) fn diagnostics(&self) -> Vec<Diagnostic> {
+        [self]
+            .into_iter()
+            .chain(self.parts.iter().map(|part| &part.1))
+            .filter_map(|part| part.skipped.diagnostic(&part.first_file))
+            .collect()
     }
 
     pub(super) fn find(&self, name: &str) -> Option<usize> {
@@ -80,8 +122,8 @@ impl Sheet {
         self.lines[row] as usize
     }
 
-    fn check_size(&self) -> Result<()> {
-        if self.rows() <= limits::ROWS && self.rows() * self.columns.len() <= limits::CELLS {
+    pub(super) fn check_size(&self, rows: usize) -> Result<()> {
+        if rows <= limits::ROWS && rows * self.columns.len() <= limits::CELLS {
             return Ok(());
         }
         let (file, rows, cells) = (&self.file, limits::ROWS, limits::CELLS);
@@ -100,19 +142,25 @@ impl Sheet {
                 self.columns.iter_mut().for_each(Cells::clear);
                 Ok(())
             }
-            _ => self.check_size(),
+            _ => self.check_size(self.rows()),
         }
     }
 
     /// Deletes the rows that are not marked.
     pub(crate) fn retain(&mut self, keep: &[bool]) {
+        let mut kept = (0, 0);
+        for (first, _) in &mut self.parts {
+            kept = (*first, kept.1 + keep[kept.0..*first].iter().filter(|&&kept| kept).count());
+            *first = kept.1;
+        }
         retain(&mut self.lines, keep);
         self.columns.iter_mut().for_each(|cells| cells.retain(keep));
     }
 
     pub(crate) fn position(&self, column: usize, row: usize) -> Position {
         let column = Some((column + 1, self.columns[column].name.clone()));
-        Position { column, ..Position::line(&self.file, self.line(row)) }
+        let (file, is_row) = self.file_of(row);
+        Position { column, is_row, ..Position::line(file, self.line(row)) }
     }
 
     /// An error about one cell.

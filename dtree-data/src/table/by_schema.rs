@@ -1,6 +1,6 @@
 //! Reads rows whose columns and types a model has already settled.
 
-use dtree_model::schema::{FieldType, Key, Schema, Task};
+use dtree_model::schema::{FieldType, Schema, Task};
 use dtree_model::text::{counted, quoted, suggestion};
 use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Model, Result, Rows};
 use dtree_options::{Group, Options, Reading};
@@ -11,7 +11,7 @@ use super::{Table, Targets, structure, target, weights};
 use crate::infer::File;
 use crate::memory::{Columns, Memory};
 use crate::origin::{Origin, Purpose};
-use crate::read::{Expected, Mode, Request, Sheet, Source, read};
+use crate::read::{Expected, Mode, Request, Sheet, Source, read, read_all};
 
 /// Turns an origin's columns into a schema's, and counts the cells that the model did not expect.
 struct Matcher<'a> {
@@ -29,14 +29,12 @@ impl<'a> Matcher<'a> {
     /// By field, the target last: its column, if it is needed.
     fn columns(&self, origin: &dyn Origin) -> Result<Vec<Option<usize>>> {
         let (Expected { schema, index, needed, .. }, headers) = (self.expected, origin.headers());
-        let mut columns = vec![None; needed.len()];
-        for (column, header) in headers.iter().enumerate() {
-            if let Some(field) = index.find(header).filter(|&field| needed[field])
-                && (columns[field].is_none() || schema.field(field).column == *header)
-            {
-                columns[field] = Some(column);
-            }
-        }
+        let mut columns: Vec<_> = index
+            .places(&headers, schema)
+            .into_iter()
+            .zip(needed)
+            .map(|(place, needed)| place.filter(|_| *needed))
+            .collect();
         let target = schema.features.len();
         if needed[target] && columns[target].is_none() && schema.target.column.is_empty() {
             columns[target] =
@@ -114,28 +112,34 @@ fn mode(expected: &Expected, header: &str, otherwise: Mode) -> Mode {
     }
 }
 
+/// Some rows to predict, and by row the text of each column that is copied.
+pub type Batch<'a> = (&'a Rows, &'a [Vec<String>]);
+
 /// Hands over the rows of a file to predict, some thousands at a time.
 pub fn read_rows(
     model: &Model,
     source: Source,
     options: &Options,
-    each: &mut dyn FnMut(&Rows) -> Result<()>,
+    copied: &[String],
+    each: &mut dyn FnMut(Batch) -> Result<()>,
 ) -> Result<Vec<Diagnostic>> {
-    let (given, expected) = (&options.check()?.reading, &expected(model, false)?);
+    let (given, expected, sources) =
+        (&options.check()?.reading, &expected(model, false)?, &[source]);
     let mut matcher = Matcher::new(expected);
     let mut batch = |sheet: &mut Sheet| {
-        let mut file = File::new(source, sheet);
+        let mut file = File::new(sources, sheet);
         let places = matcher.columns(&file)?;
         file.check(&places.iter().flatten().copied().collect::<Vec<_>>())?;
-        each(&matcher.rows(&mut file, &places)?)
+        let copies = copied.iter().map(|name| file.copies(name)).collect::<Result<Vec<_>>>()?;
+        each((&matcher.rows(&mut file, &places)?, &copies))
     };
     let mode = |header: &str| mode(expected, header, Mode::Skip);
     let mut rest = read(
         source,
-        Request { given, expected: Some(expected), mode: &mode, batches: Some(&mut batch) },
+        Request { given, expected: Some(expected), mode: &mode, copied, batches: Some(&mut batch) },
     )?;
     batch(&mut rest)?;
-    Ok(rest.skipped.diagnostic(&rest.file).into_iter().chain(matcher.diagnostics()).collect())
+    Ok(rest.diagnostics().into_iter().chain(matcher.diagnostics()).collect())
 }
 
 /// The rows of some columns, as a model takes them.
@@ -156,9 +160,9 @@ enum Extras {
 #[doc(hidden)]
 impl Table {
     /// Labelled rows to score a model on.
-    pub fn for_model(model: &Model, source: Source, options: &Options) -> Result<Self> {
+    pub fn for_model(model: &Model, sources: &[Source], options: &Options) -> Result<Self> {
         let given = options.clone().only(&[Group::Format, Group::Data]).check()?.reading;
-        Self::labelled(source, &expected(model, true)?, &given, Extras::Required)
+        Self::labelled(sources, &expected(model, true)?, &given, Extras::Required)
     }
 
     /// Labelled rows from a file that is like this table's, to score any of its models on, or only this one.
@@ -177,7 +181,7 @@ impl Table {
         };
         let given =
             Reading { weight: own.weight.clone(), group: own.group.clone(), ..Reading::default() };
-        let mut table = Self::labelled(source, &expected, &given, Extras::IfPresent)?;
+        let mut table = Self::labelled(&[source], &expected, &given, Extras::IfPresent)?;
         if let (Targets::Classes { classes, .. }, [_, ..]) =
             (&table.targets, &self.class_factors[..])
         {
@@ -199,7 +203,7 @@ impl Table {
     }
 
     fn labelled(
-        source: Source,
+        sources: &[Source],
         expected: &Expected,
         given: &Reading,
         extras: Extras,
@@ -219,9 +223,9 @@ impl Table {
         };
         let mode = |header: &str| mode(expected, header, otherwise(header));
         let mut sheet =
-            read(source, Request { given, expected: Some(expected), mode: &mode, batches: None })?;
-        let report = Vec::from_iter(sheet.skipped.diagnostic(&sheet.file));
-        let mut file = File::new(source, &mut sheet);
+            read_all(sources, Request { expected: Some(expected), ..Request::of(given, &mode) })?;
+        let report = sheet.diagnostics();
+        let mut file = File::new(sources, &mut sheet);
         file.check(
             &Matcher::new(expected).columns(&file)?.into_iter().flatten().collect::<Vec<_>>(),
         )?;
@@ -246,10 +250,11 @@ impl Table {
             Some(Err(_)) if extras == Extras::IfPresent => Ok(None),
             found => found.transpose(),
         };
-        let (weight, group) = (find("weight", &given.weight)?, find("group", &given.group)?);
+        let (weight, group) =
+            (find("weight", &given.weight)?, find("group", &structure::group_column(given))?);
         let weights =
             keep_usable_rows(origin, (column, Some(&schema.target)), weight, &mut report)?;
-        let groups = group.map(|column| structure::groups(origin, column)).transpose()?;
+        let groups = structure::groups(origin, given, group)?;
         let rows = matcher.rows(origin, &places)?;
         let targets = match schema.task() {
             Task::Regression => target::values(origin, column, origin.amounts(column)?)?,
@@ -300,11 +305,6 @@ fn known_classes(origin: &mut dyn Origin, column: usize, schema: &Schema) -> Res
         (&mut target.ty, &schema.target.ty)
     {
         labels.extend(origin.labels(column, known));
-        labels.sort_unstable();
-        classes = known
-            .iter()
-            .map(|label| labels.partition_point(|other| other < label) as Key)
-            .collect();
     }
     let keys = origin.convert(column, &target.ty, Purpose::Training)?.column;
     let targets = target::classes(&keys, origin.rows(), &target, &mut classes)?;

@@ -2,6 +2,7 @@
 
 mod by_schema;
 mod copies;
+mod kept;
 mod roles;
 mod structure;
 mod target;
@@ -9,18 +10,17 @@ mod times;
 mod training;
 mod weights;
 
-use dtree_model::schema::names::{self, Case};
 use dtree_model::schema::{Key, Schema};
 use dtree_model::{Diagnostic, Error, Result, Rows};
 use dtree_options::{Group, Header, Options, Reading, Settings};
 
-pub use by_schema::{read_rows, rows_of};
+pub use by_schema::{Batch, read_rows, rows_of};
 pub use structure::Groups;
 
 use crate::infer::File;
 use crate::memory::{Columns, Memory};
 use crate::origin::Origin;
-use crate::read::{Mode, Request, Source, read};
+use crate::read::{Mode, Request, Source, is_called, read_all};
 
 /// Typed columns with a target: what a model is trained or scored on.
 #[derive(Clone, Debug)]
@@ -67,8 +67,7 @@ pub enum Targets {
 
 /// What to keep of a column that no model has given a type.
 fn mode(reading: &Reading, header: &str) -> Mode {
-    let is_named = |name: &String| name == header || *name == names::name(header, Case::Snake);
-    if reading.group.iter().chain(&reading.order_by).any(is_named) {
+    if reading.group.iter().chain(&reading.order_by).any(|name| is_called(header, name)) {
         Mode::Identifiers
     } else {
         Mode::Mixed
@@ -81,13 +80,14 @@ impl Table {
         let settings = options.check()?;
         let missing =
             || Error::of("file", dtree_model::message!("no data file; add ", file = "data.csv"));
-        let file = settings.reading.file.as_ref().ok_or_else(missing)?;
-        Self::load(Source::File(file), &settings).map_err(|error| error.blame("file"))
+        let files = settings.reading.file.as_ref().ok_or_else(missing)?;
+        Self::load(&Vec::from_iter(files.iter().map(|path| Source::File(path))), &settings)
+            .map_err(|error| error.blame("file"))
     }
 
     /// Reads what would be a data file's contents.
     pub fn parse(contents: impl AsRef<[u8]>, options: &Options) -> Result<Self> {
-        Self::load(Source::Bytes(contents.as_ref()), &options.check()?)
+        Self::load(&[Source::Bytes(contents.as_ref())], &options.check()?)
     }
 
     /// Takes columns in memory. The options choose among them as they do for a file.
@@ -100,16 +100,13 @@ impl Table {
         training::table(&mut Memory::new(columns)?, &options.check()?, Vec::new())
     }
 
-    fn load(source: Source, settings: &Settings) -> Result<Self> {
-        let request = Request {
-            given: &settings.reading,
-            expected: None,
-            mode: &|header| mode(&settings.reading, header),
-            batches: None,
-        };
-        let mut sheet = read(source, request)?;
-        let report = Vec::from_iter(sheet.skipped.diagnostic(&sheet.file));
-        let mut file = File::new(source, &mut sheet);
+    fn load(sources: &[Source], settings: &Settings) -> Result<Self> {
+        let mut sheet = read_all(
+            sources,
+            Request::of(&settings.reading, &|header| mode(&settings.reading, header)),
+        )?;
+        let report = sheet.diagnostics();
+        let mut file = File::new(sources, &mut sheet);
         let mut table = training::table(&mut file, settings, report)?;
         if !file.sheet.has_header {
             // Only these show where the columns of another such file are.

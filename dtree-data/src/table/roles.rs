@@ -6,7 +6,7 @@ use dtree_model::text::{normalized, quoted, suggestion};
 use dtree_model::{Error, Result};
 use dtree_options::Reading;
 
-use super::structure::EACH_ROW;
+use super::structure::group_column;
 use crate::origin::{Origin, Roles};
 
 /// Finds an origin's columns by their headers, or by these field names.
@@ -55,8 +55,9 @@ fn renamed(origin: &dyn Origin, renames: &[(String, String)]) -> Result<Vec<Stri
         }
         names[finder.find("rename", column)?].clone_from(name);
     }
-    match renames.iter().find(|(_, name)| names.iter().filter(|other| *other == name).count() > 1) {
-        Some((_, name)) => {
+    let mut seen = std::collections::HashSet::new();
+    match names.iter().find(|name| !seen.insert(*name)) {
+        Some(name) => {
             Err(Error::of("rename", format!("two fields would be named {}", quoted(name))))
         }
         None => Ok(names),
@@ -70,7 +71,7 @@ pub(super) fn assign(origin: &dyn Origin, reading: &Reading) -> Result<Roles> {
         name.as_ref().map(|name| finder.find(option, name)).transpose()
     };
     let weight = find("weight", &reading.weight)?;
-    let group = find("group", &reading.group.clone().filter(|name| name != EACH_ROW))?;
+    let group = find("group", &group_column(reading))?;
     let order_by = find("order_by", &reading.order_by)?;
     let mut taken: Vec<_> = [weight, group, order_by].into_iter().flatten().collect();
     let target =

@@ -3,11 +3,20 @@
 use dtree_model::Result;
 use dtree_model::text::quoted;
 
+use dtree_options::Reading;
+
 use super::times;
 use crate::origin::Origin;
 
 /// The value of `group` that keeps each weighted row whole.
-pub(super) const EACH_ROW: &str = "@row";
+const EACH_ROW: &str = "@row";
+/// The one that keeps each file's rows together.
+const EACH_FILE: &str = "@file";
+
+/// The name of the `group` column, if there is one.
+pub(super) fn group_column(reading: &Reading) -> Option<String> {
+    reading.group.clone().filter(|name| name != EACH_ROW && name != EACH_FILE)
+}
 
 /// The groups of a table's rows.
 #[derive(Clone, Debug)]
@@ -26,16 +35,28 @@ fn texts(origin: &dyn Origin, column: usize, option: &str) -> Result<(Vec<String
             .error(column, row, format!("`{option}` needs a value in every row").into())
             .blame(option));
     }
-    let mut names: Vec<_> = cells.iter().collect();
+    Ok(numbered(&Vec::from_iter(cells.iter().map(String::as_str))))
+}
+
+fn numbered(cells: &[&str]) -> (Vec<String>, Vec<u32>) {
+    let mut names = cells.to_vec();
     names.sort_unstable();
     names.dedup();
     let of_rows =
-        cells.iter().map(|cell| names.partition_point(|name| *name < cell) as u32).collect();
-    Ok((names.into_iter().cloned().collect(), of_rows))
+        cells.iter().map(|cell| names.partition_point(|name| name < cell) as u32).collect();
+    (names.into_iter().map(String::from).collect(), of_rows)
 }
 
-pub(super) fn groups(origin: &dyn Origin, column: usize) -> Result<Groups> {
-    texts(origin, column, "group").map(|(names, of_rows)| Groups { names, of_rows })
+/// The groups by this column, or by file.
+pub(super) fn groups(
+    origin: &dyn Origin,
+    reading: &Reading,
+    column: Option<usize>,
+) -> Result<Option<Groups>> {
+    let by_file =
+        (reading.group.as_deref() == Some(EACH_FILE)).then(|| Ok(numbered(&origin.files())));
+    let found = column.map(|column| texts(origin, column, "group")).or(by_file).transpose()?;
+    Ok(found.map(|(names, of_rows)| Groups { names, of_rows }))
 }
 
 /// By row: a number that rises with its time.

@@ -23,6 +23,9 @@ pub(super) fn settle(
         (Some((Task::Classification, "task")), _) => None,
         (request, FieldType::Number(ty)) => {
             let amounts = origin.amounts(column)?;
+            let request = request.or((origin.declares_amounts(column)
+                && distinct_keys(amounts.iter().map(|amount| amount.to_bits())).len() > 2)
+                .then_some((Task::Regression, "task")));
             (task(request, &amounts, ty.is_float(), &quoted(&target.column))? == Task::Regression)
                 .then_some(amounts)
         }

@@ -5,7 +5,8 @@ use dtree_model::text::{counted, quoted};
 use dtree_model::{Diagnostic, DiagnosticKind, Error, Result, Rows, message};
 use dtree_options::{Settings, TypeChoice};
 
-use super::{Table, roles, structure, target, weights};
+use super::kept::{self, Kept};
+use super::{Table, Targets, roles, structure, target, weights};
 use crate::origin::{Origin, Purpose};
 
 pub(super) fn table(
@@ -17,8 +18,18 @@ pub(super) fn table(
         return Err(Error::new(format!("{} has a header but no rows", origin.name())));
     }
     let reading = &settings.reading;
-    let roles = roles::assign(origin, reading)?;
-    let row_weights = keep_usable_rows(origin, (roles.target, None), roles.weight, &mut report)?;
+    let kept = reading.schema.as_ref().map(|path| Kept::load(path, origin)).transpose()?;
+    let (roles, settings) = match &kept {
+        Some(kept) => (kept.roles(origin, reading, &mut report)?, &kept.settings(settings)?),
+        None => (roles::assign(origin, reading)?, settings),
+    };
+    let old = kept.as_ref().map(|kept| &kept.schema);
+    let row_weights = keep_usable_rows(
+        origin,
+        (roles.target, old.map(|old| &old.target)),
+        roles.weight,
+        &mut report,
+    )?;
     let mut fields = Vec::new();
     for (column, TypeChoice { ty, optional }) in origin.types(&roles, reading, &mut report)? {
         fields.push((
@@ -44,14 +55,30 @@ pub(super) fn table(
     }
     let (mut features, mut columns) = (Vec::new(), Vec::new());
     for (column, mut field) in fields {
-        let column = origin.convert(column, &field.ty, Purpose::Training)?.column;
-        field.optional |= !column.missing.is_empty();
+        let old = kept.as_ref().and_then(|kept| kept.field(column));
+        report.extend(
+            old.map(|old| kept::new_labels(origin, column, old, &field.ty)).transpose()?.flatten(),
+        );
+        let keys = origin.convert(column, &field.ty, Purpose::Training)?.column;
+        field.optional |=
+            reading.optional == Some(true) || old.is_none() && !keys.missing.is_empty();
+        report.extend(kept::gaps(
+            origin,
+            column,
+            &field,
+            if field.optional { &[] } else { &keys.missing },
+        ));
         features.push(field);
-        columns.push(column);
+        columns.push(keys);
     }
-    let mut schema =
-        Schema { features, target: Field { optional: false, ..target }, classes: Vec::new() };
+    let old = old.filter(|old| old.target.ty.name() == target.ty.name());
+    old.map(|old| kept::new_labels(origin, roles.target, &old.target, &target.ty)).transpose()?;
+    let classes = old.map_or(Vec::new(), |old| old.classes.clone());
+    let mut schema = Schema { features, target: Field { optional: false, ..target }, classes };
     let targets = target::settle(origin, &roles, settings, &mut schema)?;
+    if let (Some(old), Targets::Classes { labels, .. }) = (old, &targets) {
+        report.extend(kept::added(&schema.target.column, &labels[old.classes.len()..]));
+    }
     let (weights, class_factors) =
         weights::combine(row_weights.clone(), reading.class_weight.as_ref(), &targets)?;
     Ok(Table {
@@ -60,7 +87,7 @@ pub(super) fn table(
         targets,
         weights,
         row_weights: row_weights.filter(|weights| weights.iter().any(|&weight| weight != 1.0)),
-        groups: roles.group.map(|column| structure::groups(origin, column)).transpose()?,
+        groups: structure::groups(origin, reading, roles.group)?,
         times: roles.order_by.map(|column| structure::times(origin, column)).transpose()?,
         class_factors,
         diagnostics: report,

@@ -47,8 +47,13 @@ pub(super) fn scaled(weights: Vec<f64>, classes: &[u32], factors: &[f64]) -> Vec
 
 fn factors(by_class: &ClassWeight, labels: &[String], totals: &[f64]) -> Result<Vec<f64>> {
     let ClassWeight::ByLabel(given) = by_class else {
-        let share = totals.iter().sum::<f64>() / totals.len() as f64;
-        return Ok(totals.iter().map(|total| share / total).collect());
+        // A class of the `schema` may have no rows.
+        let share =
+            totals.iter().sum::<f64>() / totals.iter().filter(|&&total| total > 0.0).count() as f64;
+        return Ok(totals
+            .iter()
+            .map(|&total| if total > 0.0 { share / total } else { 1.0 })
+            .collect());
     };
     let mut factors = vec![1.0; labels.len()];
     for (label, factor) in given {

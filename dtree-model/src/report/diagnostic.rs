@@ -18,6 +18,8 @@ crate::words! {
         Leak = "leak",
         /// Cells counted as missing, though the model did not expect that.
         MissingValues = "missing_values",
+        /// The data has labels or classes that the `schema` lacks.
+        NewLabels = "new_labels",
         /// The model gives one answer for every row.
         SingleLeaf = "single_leaf",
         /// Shuffled folds part rows that are alike, which flatters the score.

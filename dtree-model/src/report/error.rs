@@ -46,6 +46,8 @@ pub struct Position {
     pub file: Option<String>,
     /// The line of the file, or the row of the columns.
     pub line: usize,
+    /// Whether that is a row of a file that has no lines, such as Parquet.
+    pub is_row: bool,
     /// The column's number and name, if the mistake is in one cell.
     pub column: Option<(usize, String)>,
 }
@@ -53,14 +55,16 @@ pub struct Position {
 impl Position {
     /// A whole line of a file.
     pub fn line(file: &str, line: usize) -> Self {
-        Self { file: Some(file.into()), line, column: None }
+        Self { file: Some(file.into()), line, is_row: false, column: None }
     }
 }
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.file {
-            Some(file) => write!(f, "{file}, line {}", self.line),
+            Some(file) => {
+                write!(f, "{file}, {} {}", if self.is_row { "row" } else { "line" }, self.line)
+            }
             None => write!(f, "row {}", self.line),
         }?;
         self.column.iter().try_for_each(|(at, name)| write!(f, ", column {at} ({})", quoted(name)))

@@ -170,16 +170,23 @@ fn is_ascending<T: Ord>(items: &[T]) -> bool {
     items.len() <= limits::LABELS && items.is_sorted_by(|a, b| a < b)
 }
 
+fn are_different<T: Eq + std::hash::Hash>(items: &[T]) -> bool {
+    items.len() <= limits::LABELS && HashSet::<&T>::from_iter(items).len() == items.len()
+}
+
+fn parsed(texts: &[String], ty: &FieldType) -> Option<Vec<Key>> {
+    texts.iter().map(|text| ty.parse(text)).collect()
+}
+
 fn keys(texts: &[String], ty: &FieldType) -> Option<Vec<Key>> {
-    let keys = texts.iter().map(|text| ty.parse(text)).collect::<Option<Vec<_>>>();
-    keys.filter(|keys| is_ascending(keys))
+    parsed(texts, ty).filter(|keys| is_ascending(keys))
 }
 
 fn field(SavedField { name, column, ty, optional, labels }: SavedField) -> Checked<Field> {
     let mut ty = FieldType::from_name(&ty).ok_or("type")?;
     if let FieldType::Category(own) = &mut ty {
         *own =
-            labels.filter(|labels| !labels.is_empty() && is_ascending(labels)).ok_or("labels")?;
+            labels.filter(|labels| !labels.is_empty() && are_different(labels)).ok_or("labels")?;
     }
     names::is_identifier(&name).then_some(Field { name, column, ty, optional }).ok_or("name")
 }
@@ -188,11 +195,14 @@ fn schema(features: Vec<SavedField>, target: SavedField, classes: &[String]) -> 
     let (features, target) =
         (features.into_iter().map(field).collect::<Checked<Vec<_>>>()?, field(target)?);
     let fits = |classes: &Vec<Key>| match &target.ty {
-        FieldType::Category(labels) => classes.len() == labels.len(),
+        FieldType::Category(labels) => classes.iter().copied().eq(0..labels.len() as Key),
         FieldType::Number(ty) if ty.is_float() => true,
         _ => !classes.is_empty(),
     };
-    let classes = keys(classes, &target.ty).filter(fits).ok_or("classes")?;
+    let classes = parsed(classes, &target.ty)
+        .filter(|classes| are_different(classes))
+        .filter(fits)
+        .ok_or("classes")?;
     let differ = |text: fn(&Field) -> &String| {
         features.iter().chain([&target]).map(text).collect::<HashSet<_>>().len() > features.len()
     };

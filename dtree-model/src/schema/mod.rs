@@ -31,6 +31,12 @@ pub fn distinct_keys(keys: impl IntoIterator<Item = Key>) -> Vec<Key> {
     keys
 }
 
+/// A label's index. Labels are sorted, but for any that were added to a `schema`.
+pub fn find_label(labels: &[String], text: &str) -> Option<usize> {
+    let found = labels.binary_search_by(|label| label.as_str().cmp(text));
+    found.ok().or_else(|| labels.iter().position(|label| label == text))
+}
+
 /// Finds a column by its header or, failing that, by its field name.
 pub struct ColumnIndex<'a>(HashMap<&'a str, usize>);
 
@@ -45,6 +51,19 @@ impl<'a> ColumnIndex<'a> {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.0.get(name).or_else(|| self.0.get(name.replace(' ', "_").as_str())).copied()
     }
+
+    /// By field of the schema that this indexes, the target last: its place among some headers.
+    pub fn places(&self, headers: &[&str], schema: &Schema) -> Vec<Option<usize>> {
+        let mut places = vec![None; schema.features.len() + 1];
+        for (place, header) in headers.iter().enumerate() {
+            if let Some(field) = self.find(header)
+                && (places[field].is_none() || schema.field(field).column == *header)
+            {
+                places[field] = Some(place);
+            }
+        }
+        places
+    }
 }
 
 /// What a column holds.
@@ -54,7 +73,7 @@ pub enum FieldType {
     Number(NumberType),
     /// True or false, with the keys 1 and 0.
     Bool,
-    /// One of these labels, which are sorted.
+    /// One of these labels, which are sorted unless some were added to a `schema`.
     Category(Vec<String>),
 }
 
@@ -73,10 +92,7 @@ impl FieldType {
         match self {
             Self::Number(ty) => ty.parse(text),
             Self::Bool => text.parse::<bool>().ok().map(Key::from),
-            Self::Category(labels) => labels
-                .binary_search_by(|label| label.as_str().cmp(text))
-                .ok()
-                .map(|index| index as Key),
+            Self::Category(labels) => find_label(labels, text).map(|index| index as Key),
         }
     }
 
@@ -149,7 +165,7 @@ pub struct Schema {
     pub features: Vec<Field>,
     /// The output.
     pub target: Field,
-    /// The keys of the target's values, ascending. Regression has none.
+    /// The keys of the target's values, in the same way ascending. Regression has none.
     pub classes: Vec<Key>,
 }
 

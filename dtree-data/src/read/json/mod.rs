@@ -14,9 +14,10 @@ use serde_json::value::RawValue;
 
 use self::pattern::{Pattern, Span};
 use crate::read::cells::Mode;
-use crate::read::input::{Input, decoded, newlines, undecodable, unreadable};
+use crate::read::input::{Input, decoded, newlines, undecodable};
 use crate::read::request::Request;
 use crate::read::sheet::Sheet;
+use crate::read::source::unreadable;
 
 const MANY_KEYS: usize = 1_000;
 
@@ -31,19 +32,7 @@ pub(super) fn starts(text: &str) -> bool {
 }
 
 pub(super) fn read(Input { file, encoding, text, .. }: Input, request: Request) -> Result<Sheet> {
-    let given = request.given;
-    let unused = [
-        ("header", given.header.is_some()),
-        ("skip", given.skip.is_some()),
-        ("skip_ragged", given.skip_ragged.is_some()),
-        ("delimiter", given.delimiter.is_some()),
-    ];
-    if let Some((option, _)) = unused.into_iter().find(|option| option.1) {
-        return Err(Error::of(
-            option,
-            format!("`{option}` is for delimited text, and {file} is JSON; remove it"),
-        ));
-    }
+    request.refuse_options(&["header", "skip", "skip_ragged", "delimiter"], &file, "JSON")?;
     let mut bytes = Vec::new();
     text.take(limits::JSON_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
@@ -171,12 +160,7 @@ impl<'a, 'r> Json<'a, 'r> {
     /// Reads only the keys. Records that keep bringing new ones would otherwise fill the memory
     /// with empty cells before they reached a limit.
     fn census(&self) -> Result<()> {
-        let request = Request {
-            given: self.request.given,
-            expected: None,
-            mode: &|_| Mode::Skip,
-            batches: None,
-        };
+        let request = Request::of(self.request.given, &|_| Mode::Skip);
         Json {
             is_census: true,
             ..Json::new(self.text, Sheet::new(&self.sheet.file, None), request)
@@ -321,7 +305,7 @@ impl<'a, 'r> Json<'a, 'r> {
                 let text = self.string(&self.text[start..end])?;
                 self.sheet.columns[column].push(row, text.as_bytes(), 0, text.len());
             }
-            b'[' | b'{' if cells.is_skipped() => {}
+            b'[' | b'{' if !cells.is_wanted() => {}
             b'[' | b'{' => {
                 let fix = "the file must be an array of flat records, or one such record a line, as pandas writes with orient=\"records\"";
                 return Err(Error::new(format!(

@@ -1,0 +1,247 @@
+//! Files as people have them, pipes, and types that outlast retraining.
+
+mod support;
+
+use std::fs;
+use std::io::Write;
+use std::process::Stdio;
+
+use flate2::{Compression, write::GzEncoder};
+use serde_json::{Value, json};
+use support::{Folder, assert_says};
+
+const PENGUINS: &str = include_str!("../../data/penguins.csv");
+
+fn gzipped(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn saved(folder: &Folder, line: &str) -> Value {
+    let mut model: Value =
+        serde_json::from_str(&folder.run(&format!("train {line} --out -"))).unwrap();
+    (model["notes"], model["checksum"]) = Default::default();
+    model
+}
+
+fn piped(folder: &Folder, line: &str, input: impl AsRef<[u8]>) -> String {
+    folder.write("input", input);
+    let output = folder
+        .command(line)
+        .stdin(Stdio::from(fs::File::open(folder.0.path().join("input")).unwrap()))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn every_form_of_a_table_gives_one_model() {
+    let (folder, parquet) = (Folder::new(), include_bytes!("parquet/penguins.parquet"));
+    let (header, rows) = PENGUINS.split_once('\n').unwrap();
+    let rows: Vec<Vec<_>> = rows.lines().map(|line| line.split(',').collect()).collect();
+    let text = |rows: &[Vec<&str>], cells: &dyn Fn(&[&str]) -> String| {
+        rows.iter().map(|row| cells(row) + "\n").collect::<String>()
+    };
+    let header: Vec<_> = header.split(',').collect();
+    let attribute = |(column, name): (usize, &&str)| {
+        let values: std::collections::BTreeSet<_> =
+            rows.iter().map(|row| row[column]).filter(|cell| !cell.is_empty()).collect();
+        let is_numeric = values.iter().all(|value| value.parse::<f64>().is_ok());
+        format!(
+            "@ATTRIBUTE '{name}' {}\n",
+            if is_numeric {
+                "REAL".into()
+            } else {
+                format!("{{ {} }}", Vec::from_iter(values).join(", "))
+            }
+        )
+    };
+    let body = text(&rows, &|row| {
+        Vec::from_iter(
+            row.iter().map(|cell| if cell.is_empty() { "?".into() } else { format!("'{cell}'") }),
+        )
+        .join(", ")
+    });
+    let arff = format!(
+        "{}@relation birds\n{}\n@data % rows\n{body}",
+        "% a note\n".repeat(150),
+        header.iter().enumerate().map(attribute).collect::<String>()
+    );
+    let backwards = |row: &[&str]| Vec::from_iter(row.iter().rev().copied()).join(";");
+    folder.write(
+        "first.csv",
+        text(&[&[header.clone()], &rows[..100]].concat(), &|row| row.join(",")),
+    );
+    folder.write(
+        "second.csv.gz",
+        gzipped(text(&[&[header.clone()], &rows[100..]].concat(), &backwards)),
+    );
+    folder.write("t.csv.gz", [gzipped(&PENGUINS[..999]), gzipped(&PENGUINS[999..])].concat());
+    folder.write("t.txt", &arff);
+    folder.write("t.parquet", parquet);
+    folder.write("t.parquet.gz", gzipped(parquet));
+    for recipe in ["--alpha cv", "--algo boost --trees 5"] {
+        let expected = saved(&folder, &format!("@penguins {recipe}"));
+        for files in ["first.csv second.csv.gz", "t.csv.gz", "t.txt", "t.parquet", "t.parquet.gz"] {
+            assert_eq!(saved(&folder, &format!("{files} {recipe}")), expected, "{files}");
+        }
+    }
+    let model = piped(&folder, "train - --out -", parquet);
+    folder.write("m.json", &model);
+    let answers = folder.run("predict m.json @penguins --proba");
+    assert_eq!(piped(&folder, "predict - @penguins --proba", model), answers);
+    assert_eq!(piped(&folder, "predict m.json - --proba", gzipped(arff)), answers);
+    for files in ["first.csv second.csv.gz", "t.parquet"] {
+        assert_eq!(folder.run(&format!("predict m.json {files} --proba")), answers);
+        assert_eq!(folder.json(&format!("eval {files} --model m.json"))["rows"], 344);
+    }
+    let by_file = folder.json("eval first.csv second.csv.gz --group=@file");
+    assert_eq!(by_file["folds"], 2, "{by_file}");
+}
+
+#[test]
+fn declared_types_are_not_guessed_again() {
+    let folder = Folder::new();
+    folder.write("t.parquet", include_bytes!("parquet/types.parquet"));
+    let report = folder.json("train t.parquet --ignore key --out m.json");
+    let types = Vec::from_iter(
+        report["features"].as_array().unwrap().iter().map(|field| field["type"].clone()),
+    );
+    assert_eq!(types, ["category", "u64", "Option<i8>", "f64", "Option<bool>"]);
+    assert_eq!(report["features"][0]["labels"], json!(["007", "7", "NA"]));
+    assert_says(report["notes"].to_string(), "`tags` was left out: it holds lists");
+    let kept = folder.run("predict m.json t.parquet --keep code,large,price,day,at,key");
+    assert_says(
+        kept,
+        ",007,18446744073709551615,-0.05,2024-02-29,2024-02-29 13:05:00,00000000-0000-0000-0000-000000000000\n",
+    );
+    assert_says(
+        folder.refusal("train t.parquet --types large=u8", 1),
+        "t.parquet, row 1, column 2",
+    );
+    assert_says(folder.refusal("train t.parquet --types tags=f32", 1), "holds lists");
+    folder.table(
+        "t.arff",
+        "@relation r / @attribute x {1,2,3} / @attribute y numeric / @data / 1,4 / 2,5 / 3,7",
+    );
+    let report = folder.json("train t.arff");
+    assert_eq!([&report["features"][0]["type"], &report["task"]], ["category", "regression"]);
+}
+
+#[test]
+fn what_is_not_read_is_named() {
+    let (folder, arff) =
+        (Folder::new(), "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n");
+    let (parquet, packed) = (include_bytes!("parquet/penguins.parquet"), gzipped(PENGUINS));
+    let cases: [(&[u8], &str); 9] = [
+        (b"PK\x03\x04\x14\0", "spreadsheet"),
+        (b"+1 1:0.5 3:2\n-1 2:1\n", "libsvm"),
+        (&[arff.as_bytes(), b"{0 1, 1 b}"].concat(), "line 5: this is sparse ARFF"),
+        (&[arff.as_bytes(), b"1,a,{3}"].concat(), "weight"),
+        (&[arff.as_bytes(), b"1,a\n2,c"].concat(), "line 6, column 2"),
+        (&[arff.as_bytes(), b"1,a\nlow,b"].concat(), "line 6, column 1"),
+        (&arff.as_bytes()[..30], "not whole ARFF"),
+        (&parquet[..parquet.len() - 9], "cut short"),
+        (&packed[..packed.len() - 9], "cut short"),
+    ];
+    for (bytes, expected) in cases {
+        folder.write("t.data", bytes);
+        assert_says(folder.refusal("train t.data", 1), expected);
+    }
+    folder.table("a.csv", "x,z,y / 1,1,a / 2,1,b");
+    folder.table("b.csv", "y,x / a,3 / ,5 / b,4000");
+    assert_says(folder.refusal("train a.csv b.csv", 1), "b.csv has no column `z`, which a.csv has");
+    assert_says(folder.refusal("train a.csv b.csv --ignore z --types u8", 1), "b.csv, line 4");
+    assert_says(folder.refusal("train a.csv ./a.csv", 1), "given twice");
+    assert_says(folder.refusal("predict - -", 2), "one standard input");
+}
+
+#[test]
+fn kept_columns_follow_the_answer_as_they_were_written() {
+    let folder = Folder::new();
+    folder.table("t.csv", "x,y / 1.5,a / 2.5,b");
+    folder.run("train t.csv --out m.json");
+    folder.table("rows.csv", "Order Id,x,note / 007,1.50,\"a, b\" / -a1,3,=1+1");
+    assert_eq!(
+        folder.run("predict m.json rows.csv --keep order_id,x --keep note"),
+        "prediction,order_id,x,note\na,007,1.50,\"a, b\"\nb,-a1,3,'=1+1\n"
+    );
+    assert_eq!(
+        piped(
+            &folder,
+            "predict m.json - --keep id",
+            "{\"x\":1}\n{\"id\":\"k\",\"x\":3}\n{\"x\":3}"
+        ),
+        "prediction,id\na,\nb,k\nb,\n"
+    );
+    assert_says(folder.refusal("predict m.json rows.csv --keep nose", 1), "did you mean `note`");
+    folder.rows("long.csv", "id,x", 70_000, |row| format!("{row},1"));
+    assert!(
+        folder
+            .run("predict m.json long.csv --keep id")
+            .lines()
+            .skip(1)
+            .eq((0..70_000).map(|row| format!("a,{row}")))
+    );
+    assert_says(folder.run("completions bash"), "--max-bytes");
+}
+
+#[test]
+fn a_schema_keeps_types_and_numbers() {
+    let folder = Folder::new();
+    folder.table(
+        "old.csv",
+        "age,Plan Name,note,y / 20,gold,1,keep / 30,silver,,leave / 40,tin,3,wait",
+    );
+    folder.table(
+        "new.csv",
+        "y,extra,note,Plan Name,age / keep,1,1,gold,20 / drop,5,2,bronze, / keep,2,2,gold,25",
+    );
+    let old = folder.json("train old.csv --out old.json --rename plan_name=plan");
+    let notes = folder.messages("train new.csv --schema old.json --out new.json");
+    ["`extra`", "`bronze`", "`drop`", "line 3, column 5"]
+        .into_iter()
+        .for_each(|part| assert_says(&notes, part));
+    let new = folder.json("train new.csv --schema new.json --out new.json --class-weight balanced");
+    let fields = |report: &Value| {
+        Vec::from_iter(
+            report["features"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|field| [field["name"].clone(), field["type"].clone()]),
+        )
+    };
+    assert_eq!(fields(&new), fields(&old));
+    assert_eq!(
+        [&new["classes"], &new["features"][1]["labels"]],
+        [&json!(["keep", "leave", "wait", "drop"]), &json!(["gold", "silver", "tin", "bronze"])]
+    );
+    let header = folder.run("show new.json --format c");
+    ["NEW_CLASS_WAIT = 2", "NEW_CLASS_DROP = 3", "NEW_PLAN_TIN = 2"]
+        .into_iter()
+        .for_each(|part| assert_says(&header, part));
+    for algo in ["cart", "c45", "forest", "boost"] {
+        folder.run(&format!("train new.csv --schema old.json --algo {algo} --out m.json"));
+        assert_eq!(folder.json("eval new.csv --model m.json")["rows"], 3);
+    }
+    assert_eq!(folder.run("predict new.json new.csv"), "prediction\nkeep\ndrop\nkeep\n");
+
+    folder.table("odd.csv", "age,Plan Name,note,y / 20,gold,1,keep / 30.5,Gold,2,leave");
+    assert_says(
+        folder.refusal("train odd.csv --schema old.json", 1),
+        "line 3, column 1 (`age`): `30.5` does not fit",
+    );
+    assert_says(
+        folder.refusal("train odd.csv --schema old.json --types age=f32", 1),
+        "line 3, column 2",
+    );
+    folder.table("less.csv", "age,note,y / 20,1,keep / 30,2,leave");
+    assert_says(folder.refusal("train less.csv --schema old.json", 1), "--ignore 'Plan Name'");
+    assert_eq!(
+        fields(&folder.json("train less.csv --schema old.json --ignore plan --optional")),
+        [["age", "Option<i32>"], ["note", "Option<i32>"]]
+    );
+}

@@ -1,0 +1,151 @@
+//! Reads Parquet. Each column keeps the type that the file gives it.
+
+mod values;
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use dtree_model::text::{normalized, printable};
+use dtree_model::{Error, Result, files, limits};
+use parquet::file::metadata::ParquetMetaData;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+
+use super::cells::Declared;
+use super::request::Request;
+use super::sheet::Sheet;
+use super::source::{Opened, unreadable};
+use values::{Meaning, Values};
+
+/// Rows that are decoded together.
+const STRETCH: usize = 1_024;
+
+/// Runs a step of the library, which may panic on a damaged file.
+fn guarded<T>(file: &str, step: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T> {
+    let why = match catch_unwind(AssertUnwindSafe(step)) {
+        Ok(Ok(done)) => return Ok(done),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "its parts do not agree".into(),
+    };
+    Err(Error::new(format!(
+        "{file} is damaged, cut short, or not Parquet ({:.200}); export it again",
+        printable(&why)
+    )))
+}
+
+fn open(opened: Opened) -> Result<Box<dyn FileReader>> {
+    let file = &opened.file.clone();
+    if let Some(path) = opened.plain {
+        let handle = files::open(path, limits::FILE_BYTES)?;
+        return Ok(Box::new(guarded(file, || SerializedFileReader::new(handle))?));
+    }
+    let mut contents = Vec::new();
+    opened.bytes().read_to_end(&mut contents).map_err(|error| unreadable(file, error))?;
+    Ok(Box::new(guarded(file, || SerializedFileReader::new(bytes::Bytes::from(contents)))?))
+}
+
+/// The columns that hold pandas' index. It writes them last, where they would pass for the target.
+fn index_columns(metadata: &ParquetMetaData) -> Option<Vec<String>> {
+    let pandas = metadata
+        .file_metadata()
+        .key_value_metadata()?
+        .iter()
+        .find(|entry| entry.key == "pandas")?;
+    let described: serde_json::Value = serde_json::from_str(pandas.value.as_ref()?).ok()?;
+    Some(
+        described["index_columns"]
+            .as_array()?
+            .iter()
+            .filter_map(|name| Some(name.as_str()?.into()))
+            .collect(),
+    )
+}
+
+/// Adds the file's columns. Returns the leaf of the schema that each is read from, if it can be.
+fn declare(
+    metadata: &ParquetMetaData,
+    sheet: &mut Sheet,
+    request: &Request,
+) -> Result<Vec<Option<(usize, Meaning)>>> {
+    let (schema, index) =
+        (metadata.file_metadata().schema_descr(), index_columns(metadata).unwrap_or_default());
+    let leaves: std::collections::HashMap<_, _> =
+        (0..schema.num_columns()).map(|leaf| (schema.get_column_root_idx(leaf), leaf)).collect();
+    let mut fields: Vec<_> = schema.root_schema().get_fields().iter().enumerate().collect();
+    fields.sort_by_key(|(_, field)| !index.iter().any(|name| name == field.name()));
+    let declare = |(root, field): (usize, &parquet::schema::types::TypePtr)| {
+        let leaf = leaves
+            .get(&root)
+            .copied()
+            .filter(|&leaf| field.is_primitive() && schema.column(leaf).max_rep_level() == 0);
+        let meaning = leaf
+            .ok_or("lists or records")
+            .and_then(|leaf| Ok((leaf, Meaning::of(&schema.column(leaf))?)));
+        let is_row_name = field.name().starts_with("__index_level_");
+        let cells = sheet.add_column(&normalized(field.name()), 1, request.mode)?;
+        let meaning =
+            meaning.and_then(|meaning| if is_row_name { Err("row names") } else { Ok(meaning) });
+        cells.declared = Some(
+            meaning.map_or_else(Declared::Unusable, |(_, meaning)| Declared::Exactly(meaning.ty())),
+        );
+        Ok(meaning.ok().filter(|_| cells.is_wanted()))
+    };
+    fields.into_iter().map(declare).collect()
+}
+
+pub(super) fn read(opened: Opened, mut request: Request) -> Result<Sheet> {
+    let file = &opened.file.clone();
+    request.refuse_options(
+        &["header", "skip", "skip_ragged", "delimiter", "decimal", "encoding"],
+        file,
+        "Parquet",
+    )?;
+    let (reader, mut sheet) = (open(opened)?, request.sheet(file, None, std::iter::empty()));
+    sheet.counts_rows = true;
+    let (groups, leaves) =
+        (reader.metadata().row_groups(), declare(reader.metadata(), &mut sheet, &request)?);
+    let total = |size: fn(&parquet::file::metadata::RowGroupMetaData) -> i64| {
+        groups.iter().fold(0_u64, |sum, group| sum.saturating_add(size(group) as u64))
+    };
+    if total(|group| group.total_byte_size()) > limits::FILE_BYTES {
+        return Err(Error::limit(format!(
+            "unpacked, {file} is larger than the limit of {} GiB; use a part of it",
+            limits::FILE_BYTES >> 30
+        )));
+    }
+    if request.batches.is_none() {
+        sheet.check_size(total(|group| group.num_rows()) as usize)?;
+    }
+    let mut number = 0;
+    for (index, group) in groups.iter().enumerate() {
+        let mut columns = guarded(file, || {
+            let group = reader.get_row_group(index)?;
+            leaves
+                .iter()
+                .map(|leaf| {
+                    leaf.map(|(leaf, meaning)| {
+                        Ok(Values::new(group.get_column_reader(leaf)?, meaning))
+                    })
+                    .transpose()
+                })
+                .collect::<parquet::errors::Result<Vec<_>>>()
+        })?;
+        for first in (0..group.num_rows() as usize).step_by(STRETCH) {
+            let count = STRETCH.min(group.num_rows() as usize - first);
+            guarded(file, || {
+                columns.iter_mut().flatten().try_for_each(|values| values.decode(count))
+            })?;
+            for place in 0..count {
+                let row = sheet.rows();
+                for (cells, values) in sheet.columns.iter_mut().zip(&mut columns) {
+                    match values {
+                        Some(values) => values.push(place, row, cells),
+                        None => cells.push(row, b"", 0, 0),
+                    }
+                }
+                number += 1;
+                sheet.end_row(number, &mut request.batches)?;
+            }
+        }
+    }
+    Ok(sheet)
+}
