@@ -30,7 +30,7 @@ pub use dtree_macros::expand as __expand;
 ///
 /// | group | options |
 /// |---|---|
-/// | data | `file`, `target`, `features`, `ignore`, `types`, `rename`, `weight`, `class_weight`, `group`, `order_by` |
+/// | data | `file`, `target`, `features`, `ignore`, `types`, `optional`, `schema`, `rename`, `weight`, `class_weight`, `group`, `order_by` |
 /// | format | `header`, `skip`, `skip_ragged`, `delimiter`, `decimal`, `missing`, `encoding` |
 /// | growth | `algo`, `task`, `criterion`, `split`, `epsilon`, `min_impurity`, `min_split`, `min_leaf`, `max_depth`, `max_leaves`, `monotone` |
 /// | pruning | `alpha`, `leaf_cost`, `confidence`, `prune`, `folds`, `one_se`, `validation`, `seed` |
@@ -38,7 +38,7 @@ pub use dtree_macros::expand as __expand;
 /// | ensembles | `trees`, `max_features`, `subsample`, `bins`, `learning_rate`, `l2`, `early_stopping` |
 /// | scores | `metric`, `min_score`, `max_score`, `positive`, `threshold`, `smoothing` |
 /// | training | `allow`, `threads` |
-/// | output | `model`, `classes`, `name`, `vis`, `layout` |
+/// | output | `model`, `classes`, `name`, `vis`, `serde`, `layout` |
 ///
 /// The module has `Features`, an enum for each text column, `predict`, `predict_proba`,
 /// `predict_batch`, `explain`, `contributions`, `Model` and `INFO`. `cargo doc` shows them, and the
@@ -62,4 +62,5 @@ macro_rules! dtree {
 #[doc = include_str!("../docs/imports.md")]
 #[doc = include_str!("../docs/library.md")]
 #[doc = include_str!("../docs/firmware.md")]
+#[doc = include_str!("../docs/services.md")]
 struct Manual;

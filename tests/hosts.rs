@@ -193,7 +193,9 @@ fn any_text_compiles_under_strict_lints_and_stays_text() {
         ];
         for (name, options) in recipes {
             if index == 0 {
-                let table = dtree_learn::Table::read(&options).unwrap();
+                let table =
+                    dtree_learn::Table::read(&options.clone().relative_to(&package.0)).unwrap();
+                let options = options.clone().without("file");
                 program.add_header(
                     &dtree_learn::train(&table, &options).unwrap().model,
                     table.rows(),

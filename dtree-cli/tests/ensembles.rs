@@ -88,13 +88,9 @@ fn every_subcommand_takes_an_ensemble() {
         folder.messages("train @credit_g --algo forest --trees 2 --threshold 0.0001"),
         "one answer for every row",
     );
-    assert_eq!(
-        cut["features"],
-        folder.json(&format!(
-            "train @credit_g --algo boost --early-stopping false --max-leaves 9 --trees {}",
-            cut["trees"]
-        ))["features"]
-    );
+    assert!((2_200..=2_500).contains(&cut["table_bytes"].as_u64().unwrap()), "{cut}");
+    assert_says(cut["recipe"].to_string(), "max_leaves 9");
+    assert_says(folder.refusal("train @soybean --algo boost --max-bytes 30", 1), "no room");
     assert_says(folder.refusal("train @iris --algo forest --trace", 2), "for a single tree");
     assert_says(folder.refusal("train @iris --algo forest --alpha 0.1", 2), "`alpha`");
     assert_says(folder.refusal("train @iris --trees 5", 2), "`trees`");

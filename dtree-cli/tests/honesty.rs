@@ -116,7 +116,8 @@ fn every_option_acts_or_is_an_error_in_every_subcommand() {
             }
         }
     }
-    assert_eq!(ignored, []);
+    // It changes only the fields' types, which a score does not show.
+    assert_eq!(ignored, [("optional", "eval t.csv"), ("optional", "eval t.csv --test t.csv")]);
 }
 
 #[test]

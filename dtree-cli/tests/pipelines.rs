@@ -98,7 +98,7 @@ fn every_form_of_a_table_gives_one_model() {
         assert_eq!(folder.json(&format!("eval {files} --model m.json"))["rows"], 344);
     }
     let by_file = folder.json("eval first.csv second.csv.gz --group=@file");
-    assert_eq!(by_file["folds"], 2, "{by_file}");
+    assert_says(by_file["scored_on"].to_string(), "2-fold cross-validation, in whole groups");
 }
 
 #[test]

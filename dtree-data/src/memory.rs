@@ -425,8 +425,10 @@ impl Origin for Memory {
                 .filter(|_| values.ty.categories().is_none() && column != roles.target);
             let asked =
                 roles.types[column].clone().or(numeric.and_then(|types| types.numeric.clone()));
-            let mut choice =
-                asked.unwrap_or_else(|| TypeChoice { ty: values.ty.clone(), optional: false });
+            let mut choice = asked.unwrap_or_else(|| TypeChoice {
+                ty: FieldType::from_name(values.ty.name()).expect("a type has a name"),
+                optional: false,
+            });
             if let FieldType::Category(labels) = &mut choice.ty {
                 labels.extend(self.labels(column, labels));
                 match labels.len() {

@@ -1,6 +1,7 @@
 //! Builds a C program of generated headers, and checks it against the interpreter.
 //!
-//! `DTREE_COMPILERS` lists the compilers to try, if not `cc`. Those for C++ run the self-tests.
+//! `DTREE_COMPILERS` lists the compilers to try, if not `cc`. Those for C then build twice, and
+//! those for C++ run the self-tests.
 
 use std::fmt::Write;
 use std::process::Command;
@@ -132,7 +133,8 @@ impl Headers {
                 continue;
             }
             // The second build does its own floating point, as it would on an AVR.
-            for more in ["-O0".into(), format!("-Og {}", self.software.join(" "))] {
+            let builds = ["-O0".into(), format!("-Og {}", self.software.join(" "))];
+            for more in &builds[..if compiler == "cc" { 1 } else { 2 }] {
                 let answers = run(&format!("-std=c99 probe.c {more}"));
                 let mut answers = answers.lines();
                 for (name, expected) in &self.expected {

@@ -34,7 +34,12 @@ async fn score(Json(application): Json<credit::Features>) -> Json<Value> {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> std::io::Result<()> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:3000").await?;
-    println!("listening on {}, with {} {:.3}", listener.local_addr()?, credit::INFO.metric, credit::INFO.score);
+    println!(
+        "listening on {}, with {} {:.3}",
+        listener.local_addr()?,
+        credit::INFO.metric,
+        credit::INFO.score
+    );
     axum::serve(listener, Router::new().route("/score", post(score))).await
 }
 
