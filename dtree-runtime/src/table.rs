@@ -127,6 +127,13 @@ impl Table<'_> {
             | self.part(at + THIRD, last) << THIRD
     }
 
+    /// The number in a single tree's leaf.
+    #[inline(always)]
+    pub const fn answer(&self, leaf: u32) -> usize {
+        let (Leaf::Bits(width) | Leaf::Counts(width)) = self.leaf;
+        self.number(leaf, width) as usize
+    }
+
     #[inline(always)]
     const fn part(&self, at: u32, width: u32) -> u64 {
         if width == 0 { 0 } else { low(window(self.bytes, at), width) as u64 }

@@ -2,7 +2,6 @@
 
 use dtree_model::lower::{Packed, Run};
 use dtree_model::schema::{Field, FieldType, NumberType};
-use dtree_runtime::table::Leaf;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -36,16 +35,14 @@ pub(super) fn key(field: &Field, subject: &TokenStream) -> TokenStream {
 pub(super) fn function(names: &Names, signature: &Signature, packed: &Packed) -> TokenStream {
     let (name, output, public) =
         (ident(signature.name), signature.output, signature.answers.map(|_| quote!(pub)));
-    let (Leaf::Bits(width) | Leaf::Counts(width)) = packed.layout.leaf;
-    let width = number(width);
     let answer = match signature.answers {
         // A compiler often makes arithmetic of this, and needs no array.
         Some([others @ .., last]) if signature.is_matched() => {
             let numbers = (0..others.len()).map(number);
-            quote!(match TABLE.number(leaf, #width) { #(#numbers => #others,)* _ => #last, })
+            quote!(match TABLE.answer(leaf) { #(#numbers => #others,)* _ => #last, })
         }
-        Some(_) => quote!(rt::table::element(ANSWERS, TABLE.number(leaf, #width) as usize)),
-        None => quote!(TABLE.number(leaf, #width) as usize),
+        Some(_) => quote!(rt::table::element(ANSWERS, TABLE.answer(leaf))),
+        None => quote!(TABLE.answer(leaf)),
     };
     let (table, walk) = (constant(names, packed), walk(names, &packed.runs, &answer));
     quote! {

@@ -45,7 +45,10 @@ pub(super) struct Opened<'a> {
     pub start: Vec<u8>,
     rest: Box<dyn Read + 'a>,
     /// The file, if it holds these very bytes and can be read in any order.
-    #[cfg_attr(not(feature = "parquet"), expect(dead_code, reason = "only Parquet is read out of order"))]
+    #[cfg_attr(
+        not(feature = "parquet"),
+        expect(dead_code, reason = "only Parquet is read out of order")
+    )]
     pub plain: Option<&'a Path>,
 }
 
