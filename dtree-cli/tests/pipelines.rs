@@ -72,11 +72,11 @@ fn every_form_of_a_table_gives_one_model() {
     let backwards = |row: &[&str]| Vec::from_iter(row.iter().rev().copied()).join(";");
     folder.write(
         "first.csv",
-        text(&[&[header.clone()], &rows[..100]].concat(), &|row| row.join(",")),
+        text(&[std::slice::from_ref(&header), &rows[..100]].concat(), &|row| row.join(",")),
     );
     folder.write(
         "second.csv.gz",
-        gzipped(text(&[&[header.clone()], &rows[100..]].concat(), &backwards)),
+        gzipped(text(&[std::slice::from_ref(&header), &rows[100..]].concat(), &backwards)),
     );
     folder.write("t.csv.gz", [gzipped(&PENGUINS[..999]), gzipped(&PENGUINS[999..])].concat());
     folder.write("t.txt", &arff);
@@ -152,7 +152,11 @@ fn what_is_not_read_is_named() {
     }
     folder.table("a.csv", "x,z,y / 1,1,a / 2,1,b");
     folder.table("b.csv", "y,x / a,3 / ,5 / b,4000");
-    assert_says(folder.refusal("train a.csv b.csv", 1), "b.csv has no column `z`, which a.csv has");
+    assert_says(folder.refusal("train a.csv b.csv", 1), "b.csv has no column `z`");
+    folder.table("c.csv", "x,y,new, / 5,a,1, / 6,b,2,");
+    assert_says(folder.refusal("train b.csv c.csv --target y", 1), "b.csv has no column `new`");
+    folder.run("train a.csv --ignore z --out a.json");
+    assert_says(folder.messages("train a.csv c.csv --schema a.json"), "no field for `z`, `new`");
     assert_says(folder.refusal("train a.csv b.csv --ignore z --types u8", 1), "b.csv, line 4");
     assert_says(folder.refusal("train a.csv ./a.csv", 1), "given twice");
     assert_says(folder.refusal("predict - -", 2), "one standard input");

@@ -104,7 +104,7 @@ impl<'a> Learner<'a> {
                 // The folds need not choose the recipe and alpha all over again.
                 let settled = learned.fit.as_ref().map(|fit| Plan::Tree(vec![fit.settled()]));
                 let each = Learner { plan: settled.as_ref().unwrap_or(self.plan), ..self }
-                    .in_sufficient_folds(&sample, |learner, sample, rows| {
+                    .in_folds(Folding::sufficient, &sample, |learner, sample, rows| {
                         Ok(self.outcomes(&learner.as_planned(sample)?.estimator, rows))
                     });
                 each.map_err(|error| error.blame("threshold"))?
@@ -193,28 +193,12 @@ impl<'a> Learner<'a> {
     /// Runs `work` on each fold's training sample and held-out rows.
     pub(crate) fn in_folds<R: Send>(
         self,
+        folds: fn(Folding, &Prepared, &Sample) -> Vec<Fold>,
         sample: &Sample,
         work: impl Fn(Self, Sample, &[u32]) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        self.in_these_folds(self.fitter.folding.split(self.fitter.data, sample), sample, work)
-    }
-
-    /// The same on as many folds as a choice needs.
-    pub(crate) fn in_sufficient_folds<R: Send>(
-        self,
-        sample: &Sample,
-        work: impl Fn(Self, Sample, &[u32]) -> Result<R> + Sync,
-    ) -> Result<Vec<R>> {
-        self.in_these_folds(self.fitter.folding.sufficient(self.fitter.data, sample), sample, work)
-    }
-
-    fn in_these_folds<R: Send>(
-        self,
-        folds: Vec<Fold>,
-        sample: &Sample,
-        work: impl Fn(Self, Sample, &[u32]) -> Result<R> + Sync,
-    ) -> Result<Vec<R>> {
-        let (Fitter { data, threads, .. }, table) = (self.fitter, self.table());
+        let (Fitter { data, threads, folding, .. }, table) = (self.fitter, self.table());
+        let folds = folds(folding, data, sample);
         if folds.is_empty() {
             let need = match (&table.times, &table.groups) {
                 (Some(_), Some(_)) => {

@@ -13,6 +13,8 @@ from compare import held_out
 
 SETS = ["digits", "segment", "breast_cancer", "wine"]
 BUDGETS = [250, 500, 1000, 2000, 4000]
+# A pruned tree stops growing far sooner.
+TREE_BUDGETS = [60, 90, 140, 2000, 4000]
 KINDS: dict[str, dict[str, object]] = {
     "tree": {"algo": "cart", "criterion": "entropy"},
     "forest": {"algo": "forest"},
@@ -24,7 +26,7 @@ Point = tuple[int, float]
 def ours(data: Data, budget: int, options: dict[str, object]) -> Point:
     model = scratch("flash") / "model.json"
     dtree("train", data.path, task=data.task, out=model, max_bytes=budget, **options)
-    return flash(in_c(model, "table")), held_out.ours(data, max_bytes=budget, **options).score
+    return flash(in_c(model, "smallest")), held_out.ours(data, max_bytes=budget, **options).score
 
 
 def theirs(data: Data) -> list[Point]:
@@ -82,7 +84,10 @@ def measure(given: list[Data]) -> None:
     curves, scores = {}, {}
     for data in (data for name in SETS for data in given if data.name == name):
         lines = {
-            kind: [ours(data, budget, options) for budget in BUDGETS]
+            kind: [
+                ours(data, budget, options)
+                for budget in (TREE_BUDGETS if kind == "tree" else BUDGETS)
+            ]
             for kind, options in KINDS.items()
         }
         scores[data.name] = [

@@ -32,11 +32,18 @@ fn words_of(sheet: &Sheet) -> Vec<Words> {
     (0..sheet.columns.len()).map(|column| Words::of(sheet, column)).collect()
 }
 
-/// Refuses a column whose values were not read.
+/// Refuses a column whose values were not all read.
 pub(crate) fn check_usable(sheet: &Sheet, column: usize) -> Result<()> {
     let cells = &sheet.columns[column];
-    match cells.declared {
-        Some(Declared::Unusable(what)) => Err(Error::new(format!(
+    match (&cells.declared, &cells.absent_from) {
+        (_, Some(file)) => Err(Error::new(dtree_model::message!(
+            format!(
+                "{file} has no column {}, which another file has; add or rename it, or leave it out with ",
+                quoted(&cells.name)
+            ),
+            ignore = [&cells.name]
+        ))),
+        (Some(Declared::Unusable(what)), _) => Err(Error::new(format!(
             "{} in {} holds {what}, which dtree does not read; export it as numbers or text",
             quoted(&cells.name),
             sheet.file
@@ -107,7 +114,7 @@ impl Origin for File<'_> {
         let is_filled = |words: &Words| {
             words.numbers > 0 || words.list.iter().any(|word| !word.text.is_empty())
         };
-        let last = (0..self.words.len())
+        let last = (0..self.sheet.first_columns.unwrap_or(self.words.len()))
             .rfind(|column| is_filled(&self.words[*column]) && !taken.contains(column));
         let last = last.ok_or_else(|| Error::new(format!("{file} has no column to predict")))?;
         let cells = &self.sheet.columns[last];
@@ -165,6 +172,7 @@ impl Origin for File<'_> {
     }
 
     fn amounts(&self, column: usize) -> Result<Vec<f64>> {
+        check_usable(self.sheet, column)?;
         if let Some(word) = self.words[column].strays().min_by_key(|word| word.first_row) {
             return Err(lints::stray(self.sheet, column, word));
         }

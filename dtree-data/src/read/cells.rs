@@ -62,6 +62,8 @@ pub(crate) struct Cells {
     pub name: String,
     pub unnamed: bool,
     pub declared: Option<Declared>,
+    /// The first of several files that has no such column.
+    pub absent_from: Option<String>,
     /// Each row's text, if that is wanted.
     pub copies: Option<Vec<String>>,
     mode: Mode,
@@ -88,6 +90,7 @@ impl Cells {
             name,
             unnamed,
             declared: None,
+            absent_from: None,
             copies: None,
             mode,
             marks: Marks::new(decimal),

@@ -1,13 +1,13 @@
 //! Reads several files as one table, whose columns are matched by name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use dtree_model::schema::{FieldType, NumberType};
 use dtree_model::text::{printable, quoted};
-use dtree_model::{Error, Result, message};
+use dtree_model::{Error, Result};
 
 use super::cells::{Cells, Declared};
-use super::request::{Request, is_called};
+use super::request::Request;
 use super::sheet::Sheet;
 use super::source::Source;
 
@@ -28,7 +28,7 @@ fn names(sources: &[Source]) -> Result<Vec<String>> {
         other => other.name(),
     };
     let repeated = |names: &[String]| {
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         names.iter().position(|name| !seen.insert(name))
     };
     let all = |parts| Vec::from_iter(sources.iter().map(|source| name(source, parts)));
@@ -45,75 +45,42 @@ pub(crate) fn read_all(sources: &[Source], request: Request) -> Result<Sheet> {
         .zip(&names)
         .map(|(&source, name)| super::read_as(source, name, Request { batches: None, ..request }));
     let mut all = sheets.next().expect("there is a file")?;
-    for sheet in sheets {
-        let mut sheet = sheet?;
-        for (lacking, other) in [(&sheet, &all), (&all, &sheet)] {
-            check_columns(lacking, other, &request)?;
-        }
-        let mut columns: HashMap<_, _> =
-            sheet.columns.drain(..).map(|cells| (cells.name.clone(), cells)).collect();
-        let first = all.rows();
-        all.columns.iter_mut().try_for_each(|own| {
-            let Some(more) = columns.remove(&own.name) else {
-                (first..first + sheet.rows()).for_each(|row| own.push(row, b"", 0, 0));
-                return Ok(());
-            };
-            own.declared = common_type(own, &more).ok_or_else(|| {
-                Error::new(format!(
-                    "{} holds another kind of value in {} than in {}; export them alike",
-                    quoted(&own.name),
-                    sheet.file,
-                    all.file
-                ))
-            })?;
-            own.append(first, &more, sheet.rows());
-            Ok::<_, Error>(())
-        })?;
-        all.append_rows(sheet)?;
-    }
+    all.first_columns = Some(all.columns.len());
+    sheets.try_for_each(|sheet| append(&mut all, sheet?, &request))?;
     if let [first, _, ..] = &names[..] {
         all.file = format!("{first} and {} more", names.len() - 1);
     }
     Ok(all)
 }
 
-/// Refuses a column that one file has and another lacks, unless nothing will use it.
-fn check_columns(lacking: &Sheet, other: &Sheet, request: &Request) -> Result<()> {
-    let (given, own) = (
-        request.given,
-        lacking
-            .columns
-            .iter()
-            .map(|cells| cells.name.as_str())
-            .collect::<std::collections::HashSet<_>>(),
-    );
-    let is_unused = |cells: &Cells| {
-        let is_in = |names: &Option<Vec<String>>| {
-            names.iter().flatten().any(|name| is_called(&cells.name, name))
-        };
-        let has_role = [&given.target, &given.weight, &given.group, &given.order_by]
-            .into_iter()
-            .flatten()
-            .any(|name| is_called(&cells.name, name));
-        let is_unlisted =
-            given.features.is_some() && given.target.is_some() && !is_in(&given.features);
-        !cells.is_wanted()
-            || !has_role && (is_in(&given.ignore) || is_unlisted)
-            || cells.declared == Some(Declared::Unusable("row names"))
-    };
-    match other.columns.iter().find(|cells| !own.contains(cells.name.as_str()) && !is_unused(cells))
-    {
-        Some(cells) => Err(Error::new(message!(
-            format!(
-                "{} has no column {}, which {} has; add it, or leave it out with ",
-                lacking.file,
-                quoted(&cells.name),
-                other.file
-            ),
-            ignore = [&cells.name]
-        ))),
-        None => Ok(()),
+/// A column that either lacks is empty there, and is refused only if something uses it.
+fn append(all: &mut Sheet, mut more: Sheet, request: &Request) -> Result<()> {
+    let known: HashSet<_> = all.columns.iter().map(|cells| cells.name.clone()).collect();
+    for cells in more.columns.iter().filter(|cells| !known.contains(&cells.name)) {
+        let lacking = Some(all.file.clone());
+        let added = all.add_column(&cells.name, 1, request.mode)?;
+        (added.unnamed, added.absent_from) = (cells.unnamed, lacking);
     }
+    let mut columns: HashMap<_, _> =
+        more.columns.drain(..).map(|cells| (cells.name.clone(), cells)).collect();
+    let first = all.rows();
+    for own in &mut all.columns {
+        let Some(cells) = columns.remove(&own.name) else {
+            (first..first + more.rows()).for_each(|row| own.push(row, b"", 0, 0));
+            own.absent_from.get_or_insert_with(|| more.file.clone());
+            continue;
+        };
+        own.declared = common_type(own, &cells).ok_or_else(|| {
+            Error::new(format!(
+                "{} holds another kind of value in {} than in {}; export them alike",
+                quoted(&own.name),
+                more.file,
+                all.file
+            ))
+        })?;
+        own.append(first, &cells, more.rows());
+    }
+    all.append_rows(more)
 }
 
 /// What two files declare of a column together, unless they disagree.
@@ -121,6 +88,7 @@ fn common_type(own: &Cells, more: &Cells) -> Option<Option<Declared>> {
     use Declared::{Exactly, Numbers};
     Some(match (&own.declared, &more.declared) {
         (a, b) if a == b => a.clone(),
+        (None, other) if own.is_blank() => other.clone(),
         (other, _) if more.is_blank() => other.clone(),
         (_, other) if own.is_blank() => other.clone(),
         // pandas writes whole numbers as floats in a file where they have gaps.

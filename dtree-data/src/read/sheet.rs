@@ -25,6 +25,8 @@ pub(crate) struct Sheet {
     pub counts_rows: bool,
     /// The files whose rows have been appended, each with its first row here.
     parts: Vec<(usize, Sheet)>,
+    /// How many of the columns the first of those has.
+    pub first_columns: Option<usize>,
     /// The names of the columns whose text is copied.
     pub copied: Vec<String>,
     /// Only delimited text has one.

@@ -17,6 +17,7 @@ pub use crate::score::{
 };
 pub use sizes::{Size, sizes};
 
+use crate::folds::Folding;
 use crate::goal::{named_class, usual_metric};
 use crate::grow::Sample;
 use crate::learner::{Learner, with_learner};
@@ -183,7 +184,7 @@ pub(crate) fn in_folds(
     training: &Training,
 ) -> Result<Evaluation> {
     let table = learner.fitter.data.table;
-    let results = learner.in_folds(sample, |learner, sample, held_out| {
+    let results = learner.in_folds(Folding::split, sample, |learner, sample, held_out| {
         let estimator = learner.learn(sample)?.estimator;
         Ok((learner.outcomes(&estimator, held_out), size_of(&estimator, &table.schema)))
     })?;

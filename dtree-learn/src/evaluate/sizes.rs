@@ -7,6 +7,7 @@ use dtree_options::{Options, Settings};
 
 use super::{Evaluation, alike, size_of, validation};
 use crate::ensemble::{trees_per_round, truncated};
+use crate::folds::Folding;
 use crate::grow::Sample;
 use crate::learner::{Learner, with_learner};
 use crate::score::Outcomes;
@@ -108,7 +109,7 @@ fn at_budgets<'a>(
             (vec![measure(learner, sample, table, &table.all_rows())?], table, scored_on)
         }
         None => (
-            learner.in_sufficient_folds(&sample, |learner, sample, rows| {
+            learner.in_folds(Folding::sufficient, &sample, |learner, sample, rows| {
                 measure(learner, sample, own, rows)
             })?,
             own,

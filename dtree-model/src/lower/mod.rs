@@ -41,7 +41,7 @@ use crate::{Error, Result, message};
 /// Larger trees take the table unless branches are asked for: they would slow the user's build.
 const LEAVES_IN_BRANCHES: usize = 4_096;
 const MOST_LEAVES_IN_BRANCHES: usize = 100_000;
-/// Lowering takes a few kilobytes of memory for each.
+/// Every build of the user's crate would lex the tables of a larger tree again.
 const MOST_LEAVES: usize = 500_000;
 /// A larger tree finds a row's branch by table, so that rustc does not get all its tests twice.
 const LEAVES_TO_REPEAT: usize = 256;

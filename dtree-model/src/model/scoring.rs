@@ -50,7 +50,7 @@ impl Model {
 
     /// Runs a job with an ensemble's scorer, if it has one.
     fn with_scorer<R>(&self, job: impl FnOnce(Scorer, &Flat) -> R) -> Option<R> {
-        let (Plan::Ensemble(flat), head) = (self.plan()?, &self.estimator.head()?) else {
+        let (head, Plan::Ensemble(flat)) = (&self.estimator.head()?, self.plan()?) else {
             return None;
         };
         let sweep = flat.sweep().filter(|_| HAS_VECTORS);
@@ -59,19 +59,17 @@ impl Model {
 
     /// The raw scores of the row whose features have these keys.
     pub(super) fn raw(&self, key: impl Fn(usize) -> Option<Key>) -> Vec<f64> {
-        let scored = self.is_ensemble().then(|| {
-            self.with_scorer(|scorer, flat| {
-                let (mut ranks, mut scores) =
-                    (vec![[0; 2]; flat.used.len()], vec![0.0; scorer.head.base.len()]);
-                scorer.row(
-                    &Vec::from_iter(flat.used.iter().map(|&feature| key(feature))),
-                    &mut ranks,
-                    &mut scores,
-                );
-                scores
-            })
+        let scored = self.with_scorer(|scorer, flat| {
+            let (mut ranks, mut scores) =
+                (vec![[0; 2]; flat.used.len()], vec![0.0; scorer.head.base.len()]);
+            scorer.row(
+                &Vec::from_iter(flat.used.iter().map(|&feature| key(feature))),
+                &mut ranks,
+                &mut scores,
+            );
+            scores
         });
-        scored.flatten().unwrap_or_else(|| self.estimator.raw(self.schema.classes.len(), key))
+        scored.unwrap_or_else(|| self.estimator.raw(self.schema.classes.len(), key))
     }
 
     /// Hands over the raw scores of each of some rows.

@@ -2,20 +2,22 @@
 //!
 //! A first ensemble shows which `thresholds` are worth sharing, and later ones split only there.
 //! Each is grown until the budget is full, and its `leaves` are fitted again as small integers.
-//! Held-out rows choose the size of the trees, and whether fewer would do better.
+//! Held-out rows `choose` the size of the trees, and whether fewer would do better.
 
+mod choose;
 mod leaves;
 mod thresholds;
 
 use dtree_model::estimator::Estimator;
-use dtree_model::{Error, Metric, Result, ScoredOn, lower};
+use dtree_model::{Error, Result, ScoredOn, lower};
 use dtree_options::Algo;
+
+use choose::Chooser;
 
 use super::{Grown, LearningCurve, Recipe, trees_per_round, truncated};
 use crate::fit::Fitter;
-use crate::folds::{self, Fold, Folding};
+use crate::folds::{self, Folding};
 use crate::grow::{Rules, Sample};
-use crate::score::Outcomes;
 
 /// About what a leaf and its test take, before any tree is there to measure.
 const BITS_A_LEAF: usize = 20;
@@ -33,14 +35,6 @@ const MOST_REGROWTHS: usize = 3;
 struct Size {
     leaves: usize,
     rounds: usize,
-}
-
-struct Trial<'a> {
-    size: Size,
-    /// For each fold: its trees as they grew.
-    grown: Vec<Estimator>,
-    loss: f64,
-    outcomes: Option<Outcomes<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -79,7 +73,7 @@ pub(crate) fn within<'a>(
         held_out: points.unwrap_or_default(),
         ..LearningCurve::new(recipe.algo, fitter.goal.metric)
     };
-    let held_out = best.and_then(|best| best.outcomes).map(|outcomes| (outcomes, ScoredOn::Sizing));
+    let held_out = best.map(|best| (best.outcomes, ScoredOn::Sizing));
     Ok((Grown { estimator, gains, curve, held_out }, budget.recipe(size)))
 }
 
@@ -209,109 +203,6 @@ impl Budget<'_> {
                     ),
                 ));
             }
-        }
-    }
-}
-
-/// Compares sizes on held-out rows.
-struct Chooser<'a, 'b> {
-    budget: Budget<'b>,
-    /// The one whose bins are not coarsened.
-    fitter: Fitter<'a>,
-    sample: &'b Sample,
-    folds: &'b [Fold],
-}
-
-impl<'a> Chooser<'a, '_> {
-    /// Doubles or halves the trees' leaves while that gains, and then halves the rounds.
-    fn best(&self, guess: Size) -> Option<Trial<'a>> {
-        self.folds.first()?;
-        let (recipe, mut best) = (self.budget.recipe, self.grown(guess));
-        for is_up in [false, true].into_iter().filter(|_| !recipe.is_counted && !recipe.is_sized) {
-            while let Size { leaves, rounds } = best.size
-                && (if is_up { leaves >= guess.leaves && rounds > 1 } else { leaves > 2 })
-                && let next = if is_up { 2 * leaves } else { leaves / 2 }
-                    .clamp(2, self.budget.most_leaves().max(2))
-                && next != leaves
-                && let trial = self.grown(Size {
-                    leaves: next,
-                    rounds: (rounds * leaves / next).clamp(1, self.budget.most_rounds()),
-                })
-                && trial.loss < best.loss
-            {
-                best = trial;
-            }
-        }
-        while recipe.stops_early
-            && best.size.rounds > 1
-            && let trial =
-                self.scored(Size { rounds: best.size.rounds / 2, ..best.size }, best.grown.clone())
-            && trial.loss < best.loss
-        {
-            best = trial;
-        }
-        Some(best)
-    }
-
-    /// The score of a trial's first trees, up to so many.
-    fn curve(&self, trial: &Trial<'a>, most: usize) -> Vec<(usize, f64)> {
-        let score = |rounds| {
-            self.scored(Size { rounds, ..trial.size }, trial.grown.clone())
-                .outcomes?
-                .get(self.fitter.goal.metric)
-        };
-        let halves =
-            std::iter::successors(Some(most), |&rounds| (rounds > 1).then_some(rounds / 2));
-        Vec::from_iter(halves)
-            .into_iter()
-            .rev()
-            .filter_map(|rounds| Some((rounds, score(rounds)?)))
-            .collect()
-    }
-
-    fn in_folds<R: Send>(
-        &self,
-        first: usize,
-        work: impl Fn(Budget, usize, Sample) -> R + Sync,
-    ) -> Vec<R> {
-        let each = Budget {
-            fitter: self.budget.fitter.shared_by((self.folds.len() - first).max(1)),
-            ..self.budget
-        };
-        self.fitter
-            .threads
-            .map((first..self.folds.len()).collect(), |fold| work(each, fold, self.training(fold)))
-    }
-
-    fn training(&self, fold: usize) -> Sample {
-        self.folds[fold].training(self.fitter.data, self.sample)
-    }
-
-    fn grown(&self, size: Size) -> Trial<'a> {
-        let (size, first) = self.budget.filled(&self.training(0), size);
-        let others = self.in_folds(1, |budget, _, sample| budget.grow(&sample, size).0);
-        self.scored(size, [first].into_iter().chain(others).collect())
-    }
-
-    fn scored(&self, size: Size, grown: Vec<Estimator>) -> Trial<'a> {
-        let (table, goal) = (self.fitter.data.table, self.fitter.goal);
-        let models = self.in_folds(0, |budget, fold, sample| {
-            budget.refitted(&sample, &grown[fold], size.rounds)
-        });
-        let all = models
-            .iter()
-            .zip(self.folds)
-            .fold(Outcomes::new(table, goal.positive), |all, (model, fold)| {
-                all.predicted(model, &fold.held_out)
-            });
-        // Accuracy on so few rows is too noisy to choose by.
-        let usual = if table.schema.classes.is_empty() { Metric::Rmse } else { Metric::Brier };
-        let metric = goal.given_metric.unwrap_or(usual);
-        Trial {
-            size,
-            grown,
-            loss: all.clone().choosing().loss(metric).unwrap_or(f64::INFINITY),
-            outcomes: Some(all),
         }
     }
 }
