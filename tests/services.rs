@@ -8,6 +8,7 @@ const CALLER: &str = r##"#![deny(warnings, clippy::pedantic)]
 #![forbid(unsafe_code)]
 dtree::dtree!(file = ["a.csv", "b.csv"], schema = "first.json", name = churn, serde = true);
 dtree::dtree!(file = "a.csv", name = loose, optional = true, serde = true, types = { seats: category });
+dtree::dtree!(file = "a.csv", name = floats, features = [age], types = f32, serde = true);
 use churn::{Features, Plan, Source};
 
 fn main() {
@@ -22,6 +23,8 @@ fn main() {
 
     let loose: loose::Features = serde_json::from_str(r#"{"Plan":"lead","source":null,"seats":1}"#).unwrap();
     assert_eq!(loose, loose::Features { age: None, plan: None, source: None, seats: Some(loose::Seats::N1) });
+    let floats: floats::Features = serde_json::from_str(r#"{"age":null}"#).unwrap();
+    assert!(serde_json::to_string(&floats).unwrap().contains("null"));
     print!("{}", serde_json::to_string(&churn::predict(&row)).unwrap());
 }"##;
 

@@ -155,6 +155,7 @@ fn what_is_not_read_is_named() {
     assert_says(folder.refusal("train a.csv b.csv", 1), "b.csv has no column `z`");
     folder.table("c.csv", "x,y,new, / 5,a,1, / 6,b,2,");
     assert_says(folder.refusal("train b.csv c.csv --target y", 1), "b.csv has no column `new`");
+    folder.run("train b.csv c.csv --target y --ignore new");
     folder.run("train a.csv --ignore z --out a.json");
     assert_says(folder.messages("train a.csv c.csv --schema a.json"), "no field for `z`, `new`");
     assert_says(folder.refusal("train a.csv b.csv --ignore z --types u8", 1), "b.csv, line 4");
@@ -190,6 +191,24 @@ fn kept_columns_follow_the_answer_as_they_were_written() {
             .eq((0..70_000).map(|row| format!("a,{row}")))
     );
     assert_says(folder.run("completions bash"), "--max-bytes");
+}
+
+#[test]
+fn another_librarys_schema_keeps_its_keys() {
+    let folder = Folder::new();
+    folder.write("old.txt", include_str!("../../tests/imports/lightgbm/model.txt"));
+    let rows = PENGUINS
+        .replace("body_mass_g", "body mass g")
+        .replace("Gentoo", "true")
+        .replace("Adelie", "false")
+        .replace("Chinstrap", "false");
+    folder.write("t.csv", rows);
+    folder.run("eval t.csv --model old.txt");
+    let report = folder.json("train t.csv --schema old.txt");
+    assert_eq!(
+        [&report["features"][4]["column"], &report["classes"]],
+        [&json!("body_mass_g"), &json!(["0", "1"])]
+    );
 }
 
 #[test]

@@ -211,6 +211,7 @@ fn key_of(datum: Datum, ty: &FieldType, purpose: Purpose) -> Option<Key> {
             NumberType::U8.key(number).filter(|&key| key <= 1)
         }
         (Datum::Bool(truth), FieldType::Bool) => Some(truth.into()),
+        (Datum::Bool(truth), FieldType::Number(ty)) => ty.key(Number::Whole(truth.into())),
         (Datum::Missing, _) => None,
         _ => ty.parse(&datum.to_string()),
     }

@@ -92,10 +92,12 @@ pub(crate) fn too_many_labels(name: &str) -> Error {
 
 /// For a value that a field cannot hold.
 pub(crate) fn misfit(value: impl std::fmt::Display, column: &str, ty: &FieldType) -> Message {
+    let is_short =
+        matches!(ty, FieldType::Number(ty) if ty.bytes() <= 2) && value.to_string().len() <= 7;
     let (value, ty) = (quoted(&value.to_string()), ty.name());
     let fix = message!(
         "correct it, or train with ",
-        retyping(column, "f64"),
+        retyping(column, if is_short { "f32" } else { "f64" }),
         " or another type that holds it"
     );
     message!("{value} does not fit the field's type, `{ty}`; ", fix, ", or without the column")

@@ -40,7 +40,13 @@ fn initialiser((index, field): (usize, &Field)) -> String {
 
 fn text(field: &Field, key: Option<Key>, odd: bool) -> String {
     match (&field.ty, key) {
-        (FieldType::Category(labels), None) => labels.len().to_string(),
+        (FieldType::Category(labels), None) => {
+            if odd {
+                "-1".into()
+            } else {
+                labels.len().to_string()
+            }
+        }
         (FieldType::Category(_) | FieldType::Bool, Some(key)) => key.to_string(),
         _ => cell(
             &Field { optional: field.optional && !field.is_float(), ..field.clone() },

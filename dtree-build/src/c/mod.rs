@@ -34,11 +34,14 @@ use template::fill;
 
 /// The header of a model. Its names all start with `prefix`.
 pub fn header(model: &Model, prefix: &str, layout: Option<Layout>) -> Result<String> {
-    if !prefix.is_ascii() {
+    if !prefix.starts_with(|c: char| c.is_ascii_alphabetic())
+        || prefix.contains(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+    {
         return Err(Error::of(
             "name",
             format!(
-                "`{prefix}` is not a C name; set `name` to `{}` or another",
+                "{} is not a C name; set `name` to `{}` or another",
+                dtree_model::text::quoted(prefix),
                 name(prefix, Case::Ascii)
             ),
         ));

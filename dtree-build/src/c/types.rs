@@ -38,16 +38,16 @@ pub(super) fn all(names: &Names) -> String {
 }
 
 fn enumeration(column: &str, Enum { name, constants, missing }: &Enum) -> String {
-    let all = constants
-        .iter()
-        .map(|(constant, label)| (constant, format!(" /* \"{}\" */", escaped(label))));
-    let (all, last) = (
-        all.chain(missing.iter().map(|constant| (constant, String::new()))),
-        constants.len() - usize::from(missing.is_none()),
-    );
-    let lines = all.enumerate().map(|(number, (constant, comment))| {
-        format!("{constant} = {number}{}{comment}", if number < last { "," } else { "" })
-    });
+    // Missing comes before the labels, so that it keeps its number when they gain one.
+    let missing = missing.iter().map(|constant| format!("{constant} = -1,"));
+    let line = |(number, (constant, label)): (usize, &(String, String))| {
+        format!(
+            "{constant} = {number}{} /* \"{}\" */",
+            if number + 1 < constants.len() { "," } else { "" },
+            escaped(label)
+        )
+    };
+    let lines = missing.chain(constants.iter().enumerate().map(line));
     fill!("enum", name, column = escaped(column), constants = indented(1, lines))
 }
 

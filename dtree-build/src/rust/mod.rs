@@ -137,7 +137,7 @@ fn module(
     let (docs, head, refusal) =
         (docs::of(&names, model, program), item.head(), is_too_large.then(small_targets::refusal));
     let (types, classes, info) = (
-        types::all(&names, item.has_serde.then_some(model)),
+        types::all(&names, item.has_serde),
         signatures::classes(&names),
         facts::info(model, program),
     );

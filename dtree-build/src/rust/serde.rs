@@ -23,8 +23,8 @@ pub(super) fn derive() -> TokenStream {
     }
 }
 
-/// What stands before one of its fields. Another library's floats have NaN for a missing value.
-pub(super) fn field(names: &Names, feature: usize, is_imported: bool) -> TokenStream {
+/// What stands before one of its fields. A plain float has NaN for a missing value.
+pub(super) fn field(names: &Names, feature: usize) -> TokenStream {
     let field = &names.schema.features[feature];
     let column = &field.column;
     match &field.ty {
@@ -32,7 +32,7 @@ pub(super) fn field(names: &Names, feature: usize, is_imported: bool) -> TokenSt
             let path = format!("rt::serde::optional_category::<{}, _, _>", takes_numbers(labels));
             quote!(#[serde(rename = #column, default, deserialize_with = #path)])
         }
-        _ if field.is_float() && !field.optional && is_imported => {
+        _ if field.is_float() && !field.optional => {
             quote!(#[serde(rename = #column, deserialize_with = "rt::serde::float")])
         }
         _ => quote!(#[serde(rename = #column)]),

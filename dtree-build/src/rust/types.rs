@@ -1,6 +1,5 @@
 //! `Features`, and an enum for each text column.
 
-use dtree_model::Model;
 use dtree_model::schema::FieldType;
 use dtree_model::text::printable;
 use proc_macro2::TokenStream;
@@ -14,21 +13,17 @@ use super::serde;
 /// A derived `PartialEq` is one expression, as deep as the fields are many. Thousands crash rustc.
 const MOST_FIELDS_TO_DERIVE: usize = 200;
 
-/// They serialise if the model is given.
-pub(super) fn all(names: &Names, with_serde: Option<&Model>) -> TokenStream {
-    let enums =
-        (0..=names.target()).filter_map(|column| category(names, column, with_serde.is_some()));
+pub(super) fn all(names: &Names, with_serde: bool) -> TokenStream {
+    let enums = (0..=names.target()).filter_map(|column| category(names, column, with_serde));
     let features = features(names, with_serde);
     quote!(#features #(#enums)*)
 }
 
-fn features(names: &Names, with_serde: Option<&Model>) -> TokenStream {
+fn features(names: &Names, with_serde: bool) -> TokenStream {
     let (fields, columns) = (&names.schema.features, 0..names.target());
     let docs = fields.iter().map(|field| line(&format!("The column {}.", span(&field.column))));
-    let serialised = with_serde.map(|_| serde::derive());
-    let attributes = columns.clone().map(|column| {
-        with_serde.map(|model| serde::field(names, column, model.facts().is_imported()))
-    });
+    let serialised = with_serde.then(serde::derive);
+    let attributes = columns.clone().map(|column| with_serde.then(|| serde::field(names, column)));
     let idents: Vec<_> = columns.clone().map(|column| names.field(column)).collect();
     let types = columns.clone().map(|column| names.type_of(column));
     let (derived, written) = match fields.len() <= MOST_FIELDS_TO_DERIVE {

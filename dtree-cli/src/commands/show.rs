@@ -73,15 +73,12 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         "svg" => write!(out, "{}", svg::tree::draw(model, pictured()))?,
         "c" => {
             let settings = options.check()?;
-            write!(
-                out,
-                "{}",
-                header(
-                    model,
-                    &module_name(&settings, Host::File(Host::FACADE))?,
-                    settings.output.layout
-                )?
-            )?
+            let name = settings
+                .output
+                .name
+                .clone()
+                .map_or_else(|| module_name(&settings, Host::File(Host::FACADE)), Ok)?;
+            write!(out, "{}", header(model, &name, settings.output.layout)?)?
         }
         "rust" => write!(
             out,

@@ -63,6 +63,9 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         super::write_output(path, &plots::learning(curve), out)?;
     }
     let workings = Workings::of(&training, &table, &options, matches)?;
+    // The macro has no standard input.
+    let is_piped = arguments::files(matches).into_iter().any(arguments::is_standard);
+    let recipe = if is_piped { Options::new().file("data.csv").or(&recipe) } else { recipe };
     let call = format!("dtree::dtree!({});", recipe.without("threads"));
     if matches.get_flag("json") {
         return Ok(writeln!(out, "{}", as_json(&training, &workings, &call))?);
@@ -149,6 +152,9 @@ fn write_tree(
     }
     if let Some(steps) = &workings.steps {
         write!(out, "\n{}", reports::pruning(model, steps, error))?;
+        if model.facts().alpha == 0.0 && steps.iter().any(|step| step.error < steps[0].error) {
+            writeln!(out, "This recipe does not prune by the table; `--alpha cv` does.")?;
+        }
     }
     if !training.candidates.is_empty() {
         write!(out, "\n{}", reports::candidates(&training.candidates, error))?;

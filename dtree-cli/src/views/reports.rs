@@ -3,7 +3,7 @@
 use dtree_learn::tree::{NodeId, Stats};
 use dtree_learn::{Candidate, LearningCurve, Metric, PruningStep, ScoredOn};
 use dtree_model::Model;
-use dtree_model::text::{counted, printable, rounded};
+use dtree_model::text::{alpha_within, counted, printable, rounded};
 
 use super::{columns, table};
 
@@ -159,21 +159,6 @@ pub(crate) fn features(model: &Model) -> String {
         String::new()
     };
     table("llrl", &["feature", "type", "importance"], rows) + &more
-}
-
-/// The shortest number from `alpha` up that is below `next`, so that it gives the same tree. It
-/// serves for leaf costs too.
-fn alpha_within(alpha: f64, next: f64) -> String {
-    let rounded_up = |digits: usize| {
-        let read = |value: f64| format!("{value:.digits$e}").parse().unwrap_or(value);
-        let nearest: f64 = read(alpha);
-        if nearest >= alpha { nearest } else { read(alpha * (1.0 + 10f64.powi(-(digits as i32)))) }
-    };
-    let shown = (3..15)
-        .map(rounded_up)
-        .find(|shown| (alpha..next * (1.0 - 1e-9)).contains(shown))
-        .unwrap_or(alpha);
-    format!("{shown:?}")
 }
 
 pub(crate) fn pruning(model: &Model, steps: &[PruningStep], error_name: &str) -> String {

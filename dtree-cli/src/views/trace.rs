@@ -29,11 +29,13 @@ pub(crate) fn pruning(model: &Model, links: &[WeakestLink]) -> String {
             link.leaves.to_string(),
             alpha,
             link.leaves_left.to_string(),
+            if link.leaves_left < model.tree().leaves() { "not taken" } else { "" }.into(),
         ]
     };
-    let header = ["  node t", "C(t)", "C(Tt)", "leaves of Tt", "g(t)", "leaves left"];
+    let header = ["  node t", "C(t)", "C(Tt)", "leaves of Tt", "g(t)", "leaves left", ""];
     format!(
-        "Pruning makes a leaf of the node with the least g(t) = (C(t) - C(Tt)) / (leaves - 1), while that is at most alpha:\n{}\n",
+        "C(t) is a node's impurity times its share of the rows, and C(Tt) the sum of that over the leaves below it.\n\
+         Pruning makes a leaf of the node with the least g(t) = (C(t) - C(Tt)) / (leaves - 1), while that is at most alpha:\n{}\n",
         table("lr", &header, links.iter().map(row))
     )
 }

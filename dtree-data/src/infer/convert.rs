@@ -68,7 +68,7 @@ pub(super) fn convert(
         FieldType::Number(ty) => {
             // Other libraries take a column of truth values as the numbers 1 and 0.
             let truth = || word.text.to_lowercase().parse::<bool>().ok().map(f64::from);
-            let number = word.infinity().or_else(truth).filter(|_| purpose == Purpose::Prediction);
+            let number = word.infinity().filter(|_| purpose == Purpose::Prediction).or_else(truth);
             number
                 .and_then(|value| ty.key(Number::F64(value)))
                 .map(Some)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 
 use dtree_model::schema::FieldType;
-use dtree_model::text::{counted, normalized, quoted};
+use dtree_model::text::{counted, normalized, quoted, suggestion};
 use dtree_model::{Error, Position, Result, limits};
 
 use super::cells::Declared;
@@ -141,7 +141,7 @@ impl Arff<'_> {
             ("@attribute", [_, Token::Word(name), ty @ ..]) => self.attribute(line, name, ty)?,
             _ => {
                 return Err(Error::new(
-                    "ARFF has `@relation`, `@attribute NAME TYPE` or `@data` here",
+                    "expected `@relation`, `@attribute NAME TYPE`, a `%` comment, or `@data` before the rows",
                 ));
             }
         }
@@ -169,6 +169,9 @@ impl Arff<'_> {
                     Some(values),
                 )
             }
+            ([Token::Open, ..], _) => {
+                return Err(Error::new("the list of values must close with `}`, and end the line"));
+            }
             (_, Some("numeric" | "real" | "integer")) => (Declared::Numbers, None),
             (_, Some("string" | "date")) => (text, None),
             (_, Some("relational")) => {
@@ -195,7 +198,7 @@ impl Arff<'_> {
             [Token::Open, ..] => Some("this is sparse ARFF; make it dense, as Weka's filter SparseToNonSparse does".into()),
             [.., Token::Open, _, Token::Close] => Some("the row has a weight in braces; put the weights in a column, and name it as `weight`".into()),
             _ if tokens.len() != self.values.len() => Some(format!(
-                "the row has {}, but there are {}; write `?` for a missing value, and quote one that has spaces",
+                "the row has {}, but there are {}; part them with commas, quote one that has spaces, and write `?` for a missing one",
                 counted(tokens.len(), "value", "values"),
                 counted(self.values.len(), "attribute", "attributes")
             )),
@@ -218,10 +221,15 @@ impl Arff<'_> {
                         column: Some((column + 1, cells.name.clone())),
                         ..Position::line(&self.sheet.file, line)
                     };
-                    return Err(Error::new(
-                        "the value is not one that its `@attribute` line declares; correct either",
-                    )
-                    .at(at));
+                    let mut known = Vec::from_iter(values.iter().flatten().map(String::as_str));
+                    known.sort_unstable();
+                    let word = if let Token::Word(word) = token { word } else { "{}" };
+                    let why = format!(
+                        "{} is not among the values of its `@attribute` line; {}",
+                        quoted(word),
+                        suggestion(word, known)
+                    );
+                    return Err(Error::new(why).at(at));
                 }
             };
             cells.push_literal(row, text.as_bytes(), 0, text.len());

@@ -23,10 +23,9 @@ pub(super) fn settle(
         (Some((Task::Classification, "task")), _) => None,
         (request, FieldType::Number(ty)) => {
             let amounts = origin.amounts(column)?;
-            let request = request.or((origin.declares_amounts(column)
-                && distinct_keys(amounts.iter().map(|amount| amount.to_bits())).len() > 2)
-                .then_some((Task::Regression, "task")));
-            (task(request, &amounts, ty.is_float(), &quoted(&target.column))? == Task::Regression)
+            let are_amounts = origin.declares_amounts(column);
+            (task(request, &amounts, ty.is_float(), are_amounts, &quoted(&target.column))?
+                == Task::Regression)
                 .then_some(amounts)
         }
         (Some((Task::Regression, option)), _) => {
@@ -64,6 +63,7 @@ fn task(
     request: Option<(Task, &str)>,
     amounts: &[f64],
     has_points: bool,
+    are_amounts: bool,
     name: &str,
 ) -> Result<Task> {
     let mut seen = Vec::new();
@@ -79,16 +79,22 @@ fn task(
     let could_be_classes = seen.len() <= FEW_CLASSES
         && (span < 2.0 * seen.len() as f64 || amounts.len() >= 2 * seen.len());
     match request {
-        Some((Task::Classification, option)) if seen.len() > 2 && has_fractions => {
+        Some((Task::Classification, option))
+            if seen.len() > 2 && (has_fractions || are_amounts) =>
+        {
+            let holds = if has_fractions { "has decimals" } else { "is declared numeric" };
             let why = message!(
-                "this `{option}` is for classification, but the target {name} has decimals; remove it for regression, or add ",
+                "this `{option}` is for classification, but the target {name} {holds}; remove it for regression, or add ",
                 task = Task::Classification
             );
             Err(Error::of(option, why))
         }
         Some((task, _)) => Ok(task),
         None if seen.len() == 2 || seen.len() == 1 && !has_points => Ok(Task::Classification),
-        None if has_fractions || has_points && (seen.len() == 1 || !could_be_classes) => {
+        None if has_fractions
+            || are_amounts
+            || has_points && (seen.len() == 1 || !could_be_classes) =>
+        {
             Ok(Task::Regression)
         }
         None => Err(Error::new(message!(

@@ -60,6 +60,8 @@ pub(super) fn table(
             old.map(|old| kept::new_labels(origin, column, old, &field.ty)).transpose()?.flatten(),
         );
         let keys = origin.convert(column, &field.ty, Purpose::Training)?.column;
+        // Requests are keyed by it, and LightGBM's has underscores for the file's spaces.
+        old.into_iter().for_each(|old| field.column.clone_from(&old.column));
         field.optional |=
             reading.optional == Some(true) || old.is_none() && !keys.missing.is_empty();
         report.extend(kept::gaps(

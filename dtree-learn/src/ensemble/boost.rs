@@ -50,11 +50,20 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
             Some((validation, validation.all_rows())),
         ));
     } else if recipe.stops_early {
-        // The folds of a small table take in every row between them.
-        let most = if sample.rows.len() < 2 * ROWS_TO_STOP_BY { MOST_FOLDS } else { usize::MAX };
+        // The folds of a small table take in every row between them, and so do those of groups,
+        // which differ more than rows do.
+        let takes_groups = table.groups.is_some() && table.times.is_none() && !keeps_trial;
+        let most = if takes_groups || sample.rows.len() < 2 * ROWS_TO_STOP_BY {
+            MOST_FOLDS
+        } else {
+            usize::MAX
+        };
         let mut folds = folds::Folding { count: fitter.folding.count.min(most), ..fitter.folding }
             .split(data, sample);
-        folds.truncate(folds::enough(&folds, ROWS_TO_STOP_BY).min(MOST_FOLDS));
+        folds.truncate(
+            folds::enough(&folds, if takes_groups { usize::MAX } else { ROWS_TO_STOP_BY })
+                .min(MOST_FOLDS),
+        );
         let each = fitter.shared_by(folds.len() + usize::from(!keeps_trial));
         trials.extend(folds.into_iter().map(|fold| {
             booster(each, fold.training(data, sample).rows, Some((table, fold.held_out)))

@@ -1,6 +1,6 @@
 //! What came of following a recipe.
 
-use dtree_model::text::rounded;
+use dtree_model::text::{alpha_within, rounded};
 use dtree_model::tree::{Stats, Tree};
 
 use super::alpha::PruningStep;
@@ -68,7 +68,8 @@ impl Fit {
     /// What was done, in words.
     pub(crate) fn describe(&self) -> String {
         let is_found = self.alpha > 0.0 && !matches!(self.recipe.pruning, Pruning::Alpha(_));
-        let alpha = is_found.then(|| format!(" (alpha {})", rounded(self.alpha)));
+        let alpha =
+            is_found.then(|| format!(" (alpha {})", alpha_within(self.alpha, f64::INFINITY)));
         let search = self.search.map_or("", |outcome| match outcome {
             Search::Improved => ", then optimised",
             Search::Lost => ", which the search could not better",

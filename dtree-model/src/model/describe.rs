@@ -96,7 +96,21 @@ impl Model {
         let shown = move |branch: &Branch| {
             branch.depth <= max_depth && (branch.depth > 0 || branch.is_leaf || max_depth == 0)
         };
-        self.tree().outline(&self.schema).into_iter().filter(shown).map(move |branch| {
+        // A subset's rest would otherwise list categories that no row can have there.
+        let (outline, narrowed) =
+            (self.tree().outline(&self.schema), self.tree().narrowed_outline(&self.schema));
+        let parents: Vec<_> =
+            outline.iter().map(|branch| branch.parent.map(|parent| outline[parent].node)).collect();
+        let is_subset = |node: NodeId| {
+            self.tree()[node].split.as_ref().is_some_and(
+                |split| matches!(&split.test, crate::tree::Test::Among(set) if !set.is_empty()),
+            )
+        };
+        let branches =
+            outline.into_iter().zip(narrowed).zip(parents).map(move |((own, narrowed), parent)| {
+                if parent.is_some_and(is_subset) { narrowed } else { own }
+            });
+        branches.filter(shown).map(move |branch| {
             let levels = branch.depth.saturating_sub(1);
             let mut line = "│   ".repeat(levels.min(MOST_INDENT));
             if levels > MOST_INDENT {

@@ -36,6 +36,21 @@ pub fn rounded(number: f64) -> String {
     }
 }
 
+/// The shortest number from `alpha` up that is below `next`, so that it gives the same tree. It
+/// serves for leaf costs too.
+pub fn alpha_within(alpha: f64, next: f64) -> String {
+    let rounded_up = |digits: usize| {
+        let read = |value: f64| format!("{value:.digits$e}").parse().unwrap_or(value);
+        let nearest: f64 = read(alpha);
+        if nearest >= alpha { nearest } else { read(alpha * (1.0 + 10f64.powi(-(digits as i32)))) }
+    };
+    let shown = (3..15)
+        .map(rounded_up)
+        .find(|shown| (alpha..next * (1.0 - 1e-9)).contains(shown))
+        .unwrap_or(alpha);
+    format!("{shown:?}")
+}
+
 /// The form in which names and labels are compared: trimmed, with accents composed.
 pub fn normalized(text: &str) -> String {
     let text =

@@ -1,10 +1,11 @@
 /* A score is the bits of a 64-bit float. Where a double is another size, or the compiler may round
- * it otherwise, integers work out the same bits. */
+ * it otherwise, integers work out the same bits. They also take less flash than a compiler's routines. */
 #define $$_SIGN_ UINT64_C(0x8000000000000000)
 #define $$_ONE_ UINT64_C(0x3ff0000000000000)
 
 #if defined(__SIZEOF_DOUBLE__) && __SIZEOF_DOUBLE__ == 8 && defined(__FLT_EVAL_METHOD__) && \
-    __FLT_EVAL_METHOD__ != 2 && !defined(__FAST_MATH__) && !defined($$_SOFTWARE_FLOATS)
+    __FLT_EVAL_METHOD__ != 2 && !defined(__FAST_MATH__) && !defined($$_SOFTWARE_FLOATS) && \
+    !(defined(__SOFTFP__) && defined(__OPTIMIZE_SIZE__))
 static inline double $_to_double_(uint64_t bits) {
     union { uint64_t bits; double value; } both = {bits};
     return both.value;
@@ -28,11 +29,17 @@ static inline uint32_t $_narrow_(uint64_t real) {
     return both.bits;
 }
 #else
+#ifdef __GNUC__
+#define $$_SHARED_ static __attribute__((noinline, unused))
+#else
+#define $$_SHARED_ static inline
+#endif
+
 static inline int $_exponent_(uint64_t real) { return (int)(real << 1 >> 53); }
 static inline uint64_t $_mantissa_(uint64_t real) { return $_exponent_(real) ? real << 11 | $$_SIGN_ : 0; }
 
 /* The mantissa's lowest bit is set if any below it were lost. What underflows is too small for any float. */
-static inline uint64_t $_round_(uint64_t sign, int exponent, uint64_t mantissa) {
+$$_SHARED_ uint64_t $_round_(uint64_t sign, int exponent, uint64_t mantissa) {
     if (mantissa == 0) return 0;
     for (; mantissa < $$_SIGN_; mantissa <<= 1) exponent--;
     if (exponent < 1) return 0;
@@ -41,7 +48,7 @@ static inline uint64_t $_round_(uint64_t sign, int exponent, uint64_t mantissa) 
     return (sign & $$_SIGN_) + ((uint64_t)(exponent - 1) << 52) + mantissa;
 }
 
-static inline uint64_t $_plus_(uint64_t a, uint64_t b) {
+$$_SHARED_ uint64_t $_plus_(uint64_t a, uint64_t b) {
     uint64_t large = a << 1 < b << 1 ? b : a, small = a ^ b ^ large;
     uint64_t own = $_mantissa_(large) >> 1, other = $_mantissa_(small) >> 1;
     for (int gap = $_exponent_(large) - $_exponent_(small); gap > 0 && other > 1; gap--) {
@@ -50,7 +57,7 @@ static inline uint64_t $_plus_(uint64_t a, uint64_t b) {
     return $_round_(large, $_exponent_(large) + 1, (a ^ b) >> 63 ? own - other : own + other);
 }
 
-static inline uint64_t $_times_(uint64_t a, uint64_t b) {
+$$_SHARED_ uint64_t $_times_(uint64_t a, uint64_t b) {
     uint64_t product = 0, term = $_mantissa_(a) >> 1;
     for (uint64_t rest = $_mantissa_(b) >> 11; rest != 0; rest >>= 1) {
         product = (product >> 1 | (product & 1)) + (rest & 1 ? term : 0);
@@ -58,7 +65,7 @@ static inline uint64_t $_times_(uint64_t a, uint64_t b) {
     return $_round_(a ^ b, $_exponent_(a) + $_exponent_(b) - 1022, product);
 }
 
-static inline uint64_t $_over_(uint64_t a, uint64_t b) {
+$$_SHARED_ uint64_t $_over_(uint64_t a, uint64_t b) {
     uint64_t quotient = 0, rest = $_mantissa_(a) >> 1, divisor = $_mantissa_(b) >> 1;
     for (int bit = 0; bit < 64; bit++, rest <<= 1) {
         quotient = quotient << 1 | (rest >= divisor);

@@ -62,7 +62,10 @@ pub(crate) fn within<'a>(
     };
     let folding = Folding { count: fitter.folding.count.min(MOST_FOLDS), ..fitter.folding };
     let mut folds = folding.split(fitter.data, sample);
-    folds.truncate(folds::enough(&folds, ROWS_TO_CHOOSE_BY));
+    // Groups differ more than rows do, so each of them counts.
+    if fitter.data.table.groups.is_none() {
+        folds.truncate(folds::enough(&folds, ROWS_TO_CHOOSE_BY));
+    }
     let chooser = Chooser { budget, fitter, sample, folds: &folds };
     let best = chooser.best(guess);
     let size = best.as_ref().map_or(guess, |best| best.size);
@@ -199,7 +202,7 @@ impl Budget<'_> {
                 return Err(Error::of(
                     "max_bytes",
                     format!(
-                        "`max_bytes` has no room for the ensemble's first {trees}; raise it, or train one tree"
+                        "`max_bytes` has no room for even {trees} of the ensemble; raise it, or train one tree"
                     ),
                 ));
             }
