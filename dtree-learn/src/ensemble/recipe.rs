@@ -90,6 +90,9 @@ impl Recipe {
         let share = self.subsample.map(|share| format!(", subsample {share}")).unwrap_or_default();
         let budget =
             self.max_bytes.map(|bytes| format!(", within {bytes} bytes")).unwrap_or_default();
+        let asked = (count < self.trees && self.max_bytes.is_some())
+            .then(|| format!(", and short of the {} asked for", self.trees));
+        let budget = budget + &asked.unwrap_or_default();
         let kind = match self.algo {
             Algo::Forest => {
                 format!("a forest of {count} by {}", self.rules.criterion.word().replace('_', " "))
@@ -98,7 +101,7 @@ impl Recipe {
                 "boosting, {} at {}{}",
                 dtree_model::text::counted(count, "round", "rounds"),
                 self.learning_rate,
-                if count < self.trees { ", stopped early" } else { "" }
+                if count < self.trees && self.max_bytes.is_none() { ", stopped early" } else { "" }
             ),
         };
         format!("{kind}{leaves}, min_leaf {}{features}{share}{budget}", self.rules.min_leaf)

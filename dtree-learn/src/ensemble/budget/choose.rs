@@ -53,12 +53,9 @@ impl<'a> Chooser<'a, '_> {
     }
 
     /// A trial of trees with so many times the leaves, and as many leaves in all.
-    fn resized(&self, Size { leaves, rounds }: Size, factor: f64) -> Option<Trial<'a>> {
+    fn resized(&self, Size { leaves, rounds, .. }: Size, factor: f64) -> Option<Trial<'a>> {
         let next = ((leaves as f64 * factor) as usize).min(self.budget.most_leaves()).max(2);
-        let size = Size {
-            leaves: next,
-            rounds: (rounds * leaves / next).clamp(1, self.budget.most_rounds()),
-        };
+        let size = self.budget.size(next, rounds * leaves / next);
         (next < leaves || next > leaves && rounds > 1).then(|| self.grown(size))
     }
 

@@ -35,6 +35,8 @@ const MOST_REGROWTHS: usize = 3;
 struct Size {
     leaves: usize,
     rounds: usize,
+    /// It stays when rounds are dropped, so that the model is the one that was scored.
+    learning_rate: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -77,7 +79,13 @@ pub(crate) fn within<'a>(
         ..LearningCurve::new(recipe.algo, fitter.goal.metric)
     };
     let held_out = best.map(|best| (best.outcomes, ScoredOn::Sizing));
-    Ok((Grown { estimator, gains, curve, held_out }, budget.recipe(size)))
+    Ok((
+        Grown { estimator, gains, curve, held_out },
+        Recipe {
+            trees: if recipe.is_counted { recipe.trees } else { size.rounds },
+            ..budget.recipe(size)
+        },
+    ))
 }
 
 type Gains = Vec<Vec<(usize, f64)>>;
@@ -114,12 +122,21 @@ impl Budget<'_> {
         } else {
             room as usize / leaves.min(1 << self.recipe.rules.max_depth.min(20))
         };
-        Size { leaves, rounds: rounds.clamp(1, self.most_rounds()) }
+        self.size(leaves, rounds)
     }
 
-    fn recipe(self, Size { leaves, rounds }: Size) -> Recipe {
+    fn size(self, leaves: usize, rounds: usize) -> Size {
+        let rounds = rounds.clamp(1, self.most_rounds());
         // A few rounds must take long steps.
         let rate = (100.0 / rounds as f64).round().clamp(1.0, 4.0) / 10.0;
+        Size {
+            leaves,
+            rounds,
+            learning_rate: if self.recipe.is_paced { self.recipe.learning_rate } else { rate },
+        }
+    }
+
+    fn recipe(self, Size { leaves, rounds, learning_rate }: Size) -> Recipe {
         Recipe {
             trees: rounds,
             rules: Rules {
@@ -130,7 +147,7 @@ impl Budget<'_> {
                 },
                 ..self.recipe.rules.clone()
             },
-            learning_rate: if self.recipe.is_paced { self.recipe.learning_rate } else { rate },
+            learning_rate,
             stops_early: false,
             ..self.recipe.clone()
         }
@@ -160,10 +177,16 @@ impl Budget<'_> {
             let room = self.room(&self.refitted(sample, &grown, size.rounds));
             let next = match (self.recipe.is_counted, self.recipe.is_sized) {
                 _ if (1.0..1.0 / FULL).contains(&room) => size,
-                (true, false) => Size {
-                    leaves: ((size.leaves as f64 * room) as usize).min(self.most_leaves()).max(2),
-                    ..size
-                },
+                (true, false)
+                    if size.leaves > 2 || room > 1.0 && size.rounds == self.recipe.trees =>
+                {
+                    Size {
+                        leaves: ((size.leaves as f64 * room) as usize)
+                            .min(self.most_leaves())
+                            .max(2),
+                        ..size
+                    }
+                }
                 _ => Size {
                     rounds: ((size.rounds as f64 * room) as usize).clamp(1, self.most_rounds()),
                     ..size
