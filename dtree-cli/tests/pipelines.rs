@@ -268,3 +268,20 @@ fn a_schema_keeps_types_and_numbers() {
         [["age", "Option<i32>"], ["note", "Option<i32>"]]
     );
 }
+
+#[test]
+fn the_last_row_of_each_file_is_checked() {
+    let folder = Folder::new();
+    let rows = "site,x,state / north,1,idle / south,2,moving / north,3,idle / south,4,moving";
+    folder.table("whole.csv", rows);
+    for (last, why) in [("Total,10,idle", "holds the totals"), ("north,5,mov", "cut short")] {
+        for name in ["a.csv", "b.csv"] {
+            folder.table(name, &format!("{rows} / {last}"));
+        }
+        for files in ["a.csv whole.csv", "whole.csv a.csv", "a.csv b.csv whole.csv"] {
+            let refusal = folder.refusal(&format!("train {files}"), 1);
+            assert_says(&refusal, "a.csv, line 6");
+            assert_says(&refusal, why);
+        }
+    }
+}

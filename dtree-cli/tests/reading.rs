@@ -350,3 +350,13 @@ fn rows_in_are_rows_used_and_rows_reported() {
     }
     assert!(trained > 80, "{trained}");
 }
+
+#[test]
+fn a_slip_among_true_and_false_is_reported() {
+    let folder = Folder::new();
+    let flag =
+        |row: usize| if row == 7 { "flase".into() } else { row.is_multiple_of(2).to_string() };
+    folder.rows("t.csv", "paid,y", 20, |row| format!("{},c{}", flag(row), row % 2));
+    assert_says(folder.messages("train t.csv"), "`paid` has `flase` among its true and false");
+    assert_eq!(folder.messages("train t.csv --types paid=category"), "");
+}

@@ -7,7 +7,7 @@ use dtree_model::{Error, Result, ScoredOn};
 use dtree_options::{Algo, Settings, Threshold};
 
 use crate::ensemble::{self, Grown, LearningCurve};
-use crate::fit::{self, Fit, Fitter, Pruning};
+use crate::fit::{self, Choices, Fitter, Pruning};
 use crate::folds::{self, Fold, Folding};
 use crate::goal::Goal;
 use crate::grow::{Prepared, Sample};
@@ -26,7 +26,7 @@ pub(crate) struct Learned<'a> {
     /// The recipe in words.
     pub description: String,
     /// For a single tree.
-    pub fit: Option<Fit>,
+    pub fit: Option<Choices>,
     /// By feature, for an ensemble.
     pub gains: Vec<f64>,
     pub curve: Option<LearningCurve>,
@@ -102,7 +102,7 @@ impl<'a> Learner<'a> {
             (_, Some((outcomes, _))) => outcomes.threshold_reaching(metric, least),
             _ => {
                 // The folds need not choose the recipe and alpha all over again.
-                let settled = learned.fit.as_ref().map(|fit| Plan::Tree(vec![fit.settled()]));
+                let settled = learned.fit.as_ref().map(|fit| Plan::Tree(vec![fit.settled.clone()]));
                 let each = Learner { plan: settled.as_ref().unwrap_or(self.plan), ..self }
                     .in_folds(Folding::sufficient, &sample, |learner, sample, rows| {
                         Ok(self.outcomes(&learner.as_planned(sample)?.estimator, rows))
@@ -126,16 +126,14 @@ impl<'a> Learner<'a> {
             .held_out
             .iter_mut()
             .for_each(|(outcomes, _)| outcomes.answer_by(learned.estimator.threshold()));
-        if let Some(fit) = learned.fit.take_if(|fit| fit.recipe.max_bytes.is_some()) {
+        if let Some(fit) = learned.fit.as_ref().filter(|fit| fit.recipe.max_bytes.is_some()) {
             // Other answers make another table.
             let goal =
                 &Goal { threshold: Some(Threshold::Fixed(from)), ..self.fitter.goal.clone() };
             let tree = learned.estimator.stats.take().expect("a single tree has its counts");
-            let fit = fit::fitted(Fitter { goal, ..self.fitter }, Fit { tree, ..fit });
-            learned.estimator = Fitter { goal, ..self.fitter }
-                .shape(&fit.recipe, fit.smoothing)
-                .estimator(fit.tree.clone(), self.table());
-            learned.fit = Some(fit);
+            let shape = Fitter { goal, ..self.fitter }.shape(&fit.recipe, fit.smoothing);
+            let tree = fit::within(tree, &fit.recipe, shape, self.table());
+            learned.estimator = shape.estimator(tree, self.table());
         }
         Ok(learned)
     }
@@ -143,22 +141,14 @@ impl<'a> Learner<'a> {
     fn as_planned(self, sample: Sample) -> Result<Learned<'a>> {
         match self.plan {
             Plan::Tree(recipes) => {
-                let mut fit = fit::fit(self.fitter, sample, recipes)?;
-                let tree = std::mem::replace(
-                    &mut fit.tree,
-                    dtree_model::tree::Tree::leaf(Default::default()),
-                );
-                let shape = self.fitter.shape(&fit.recipe, fit.smoothing);
-                let estimator = match fit.blurred.clone() {
-                    Some(blurred) => {
-                        Estimator { stats: Some(tree), ..shape.estimator(blurred, self.table()) }
-                    }
-                    None => shape.estimator(tree, self.table()),
-                };
+                let fit = fit::fit(self.fitter, sample, recipes)?;
+                let (description, shape) =
+                    (fit.describe(), self.fitter.shape(&fit.recipe, fit.smoothing));
+                let (estimator, choices) = fit.into_estimator(shape, self.table());
                 Ok(Learned {
                     estimator,
-                    description: fit.describe(),
-                    fit: Some(fit),
+                    description,
+                    fit: Some(choices),
                     gains: Vec::new(),
                     curve: None,
                     held_out: None,

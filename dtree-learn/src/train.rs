@@ -10,7 +10,7 @@ use dtree_options::{Criterion, Options, Settings};
 
 use crate::ensemble::LearningCurve;
 use crate::evaluate::{self, Evaluation};
-use crate::fit::{Candidate, Fit, Fitter, Pruning, PruningStep};
+use crate::fit::{Candidate, Choices, Fitter, Pruning, PruningStep};
 use crate::goal::usual_metric;
 use crate::grow::{NodeTrace, Sample, grow, trace};
 use crate::learner::{Learned, Learner, Plan, with_learner};
@@ -36,7 +36,7 @@ pub struct Training {
     pub curve: Option<LearningCurve>,
     /// The time from the table to the finished trees, sorting included and scoring not.
     pub seconds: f64,
-    fit: Option<Fit>,
+    fit: Option<Choices>,
 }
 
 impl Model {
@@ -262,7 +262,7 @@ fn single_answer(
 }
 
 impl Training {
-    fn single_tree(&self, job: &str) -> Result<(&Fit, &Tree<Stats>)> {
+    fn single_tree(&self, job: &str) -> Result<(&Choices, &Tree<Stats>)> {
         let wrong = || {
             Error::of("algo", format!("{job} is for a single tree, and this model is an ensemble"))
         };

@@ -30,7 +30,7 @@ pub(super) fn types(
         if reading.header.is_none() {
             lints::second_header(file.sheet, &file.words)?;
         }
-        lints::totals_row(file.sheet, &file.words)?;
+        file.sheet.files().try_for_each(|rows| lints::totals_row(file.sheet, &file.words, rows))?;
     }
     let mut candidates = Vec::new();
     for &column in roles.features.iter().chain([&roles.target]) {

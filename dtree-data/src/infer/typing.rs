@@ -41,8 +41,24 @@ pub(super) fn infer(sheet: &Sheet, column: usize, words: &Words) -> Result<Optio
         None => {}
     }
     if words.numbers == 0 {
-        if strays > 0 && words.strays().all(|word| word.is_true_or_false()) {
-            return sure(FieldType::Bool);
+        let others = || words.strays().filter(|word| !word.is_true_or_false());
+        match others().min_by_key(|word| word.first_row) {
+            None if strays > 0 => return sure(FieldType::Bool),
+            Some(other)
+                if 10 * (others().map(|word| word.count).sum::<usize>() + words.unlisted)
+                    <= strays =>
+            {
+                let cause = format!(
+                    "has {} among its true and false, so it was read as text",
+                    quoted(&other.text)
+                );
+                return doubtful(
+                    text(),
+                    cause,
+                    message!("correct it, or accept that with ", as_text),
+                );
+            }
+            _ => {}
         }
         lints::dressed_numbers(sheet, column, words)?;
         return sure(text());

@@ -37,6 +37,7 @@ pub(crate) enum Declared {
     /// Amounts, of whichever type holds them.
     Numbers,
     /// These, which are not read.
+    #[cfg_attr(not(feature = "parquet"), expect(dead_code, reason = "only Parquet has such types"))]
     Unusable(&'static str),
 }
 

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::ops::Range;
 
 use dtree_model::report::Message;
 use dtree_model::text::quoted;
@@ -100,6 +101,13 @@ impl Sheet {
             .last()
             .map_or(self, |part| &part.1);
         (&part.first_file, part.counts_rows)
+    }
+
+    /// The rows of each file that has any.
+    pub(crate) fn files(&self) -> impl Iterator<Item = Range<usize>> {
+        let starts = || self.parts.iter().map(|part| part.0);
+        let each = [0].into_iter().chain(starts()).zip(starts().chain([self.rows()]));
+        each.map(|(start, end)| start..end).filter(|rows| !rows.is_empty())
     }
 
     /// The notes on each file's lines that were no rows.

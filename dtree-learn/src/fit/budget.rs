@@ -16,14 +16,14 @@ const MOST_EXACT_SPLITS: usize = 256;
 const SPLITS_TO_CHOOSE_AMONG: usize = 16 * MOST_EXACT_SPLITS;
 
 /// The fit, with its tree [`within`] the limits.
-pub(crate) fn fitted(fitter: Fitter, fit: Fit) -> Fit {
+pub(super) fn fitted(fitter: Fitter, fit: Fit) -> Fit {
     let shape = fitter.shape(&fit.recipe, fit.smoothing);
     Fit { tree: within(fit.tree, &fit.recipe, shape, fitter.data.table), ..fit }
 }
 
 /// The subtree with the least training loss that keeps the limits. Rows that pruning has moved may
 /// have given a multiway split more branches, and small ones.
-pub(super) fn within(
+pub(crate) fn within(
     mut tree: Tree<Stats>,
     recipe: &Recipe,
     shape: Shape,

@@ -16,10 +16,10 @@ use dtree_model::{Error, Result, limits, message};
 use dtree_options::Smoothing;
 
 pub use alpha::PruningStep;
-pub(crate) use budget::fitted;
+pub(crate) use budget::within;
 pub(crate) use fitter::Fitter;
 pub use outcome::Candidate;
-pub(crate) use outcome::Fit;
+pub(crate) use outcome::{Choices, Fit};
 pub(crate) use recipe::{Pruning, Recipe, rules};
 pub(crate) use shape::Shape;
 
@@ -71,5 +71,5 @@ pub(crate) fn fit(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Result<
         _ => None,
     };
     // Again, now that all that decides the answers is known.
-    Ok(fitted(fitter, fit))
+    Ok(budget::fitted(fitter, fit))
 }

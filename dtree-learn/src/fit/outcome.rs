@@ -1,10 +1,13 @@
 //! What came of following a recipe.
 
+use dtree_data::Table;
+use dtree_model::estimator::Estimator;
 use dtree_model::text::{alpha_within, rounded};
 use dtree_model::tree::{Stats, Tree};
 
 use super::alpha::PruningStep;
 use super::recipe::{Pruning, Recipe};
+use super::shape::Shape;
 
 /// One of several recipes that were cross-validated.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +47,18 @@ pub(crate) struct Fit {
     pub search: Option<Search>,
 }
 
+/// What is kept of a [`Fit`] once its tree has become an estimator.
+#[derive(Clone, Debug)]
+pub(crate) struct Choices {
+    pub recipe: Recipe,
+    pub alpha: f64,
+    pub smoothing: Option<f64>,
+    pub steps: Vec<PruningStep>,
+    pub candidates: Vec<Candidate>,
+    /// See [`Fit::settled`].
+    pub settled: Recipe,
+}
+
 impl Fit {
     /// A tree about which nothing more is known.
     pub(super) fn of(tree: Tree<Stats>, recipe: &Recipe) -> Self {
@@ -58,11 +73,22 @@ impl Fit {
             search: None,
         }
     }
+
     /// Its recipe, with the alpha that held-out rows chose as a given one.
-    pub(crate) fn settled(&self) -> Recipe {
+    pub(super) fn settled(&self) -> Recipe {
         let pruning =
             if self.steps.is_empty() { self.recipe.pruning } else { Pruning::Alpha(self.alpha) };
         Recipe { pruning, ..self.recipe.clone() }
+    }
+
+    pub(crate) fn into_estimator(self, shape: Shape, table: &Table) -> (Estimator, Choices) {
+        let settled = self.settled();
+        let Self { tree, blurred, recipe, alpha, smoothing, steps, candidates, .. } = self;
+        let estimator = match blurred {
+            Some(blurred) => Estimator { stats: Some(tree), ..shape.estimator(blurred, table) },
+            None => shape.estimator(tree, table),
+        };
+        (estimator, Choices { recipe, alpha, smoothing, steps, candidates, settled })
     }
 
     /// What was done, in words.

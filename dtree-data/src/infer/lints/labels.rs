@@ -52,18 +52,32 @@ pub(crate) fn misspelled(sheet: &Sheet, column: usize, words: &Words) -> Result<
     Ok(())
 }
 
-/// Refuses a last label that is the start of a common one, as when a log stops in mid-line.
+/// Refuses a label that only ends files and is the start of a common one, as when a log stops in
+/// mid-line.
 pub(crate) fn cut_short(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
-    let is_last_cell =
-        |word: &&Word| column + 1 == sheet.columns.len() && word.first_row + 1 == sheet.rows();
-    let Some(last) = words.labels().find(is_last_cell) else { return Ok(()) };
-    let Some(whole) = words.labels().find(|word| {
-        word.count >= 2
-            && word
-                .text
-                .strip_prefix(&last.text)
-                .is_some_and(|rest| rest.starts_with(char::is_alphabetic))
-    }) else {
+    if column + 1 != sheet.first_columns.unwrap_or(sheet.columns.len()) {
+        return Ok(());
+    }
+    let mut ends: Vec<_> =
+        sheet.files().map(|rows| sheet.columns[column].code(rows.end - 1)).collect();
+    ends.sort_unstable();
+    let only_ends_files = |same: &[u32]| {
+        words
+            .list
+            .get(same[0] as usize)
+            .filter(|word| word.count == same.len() && !word.missing_label)
+    };
+    let whole_of = |last: &Word| {
+        words.labels().find(|word| {
+            word.count >= 2
+                && word
+                    .text
+                    .strip_prefix(&last.text)
+                    .is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+        })
+    };
+    let mut lasts = ends.chunk_by(u32::eq).filter_map(only_ends_files);
+    let Some((last, whole)) = lasts.find_map(|last| Some((last, whole_of(last)?))) else {
         return Ok(());
     };
     let why = message!(

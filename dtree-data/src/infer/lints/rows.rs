@@ -1,9 +1,11 @@
 //! Rows that are not examples.
 
-use super::is_totals_word;
-use crate::infer::words::Words;
+use std::ops::Range;
+
 use dtree_model::{Result, message};
 
+use super::is_totals_word;
+use crate::infer::words::Words;
 use crate::read::{Cells, NUMBER, Sheet};
 
 /// Refuses a cell that is the rows between two stray quotes.
@@ -52,25 +54,26 @@ pub(crate) fn second_header(sheet: &Sheet, words: &[Words]) -> Result<()> {
     Err(sheet.error(0, 0, why))
 }
 
-/// Refuses a last row that adds up the others.
-pub(crate) fn totals_row(sheet: &Sheet, words: &[Words]) -> Result<()> {
-    let last = sheet.rows() - 1;
-    let is_labelled = |words: &Words| {
-        words.labels().any(|word| word.first_row == last && is_totals_word(&word.text))
+/// Refuses the last of a file's rows, if it adds up the others.
+pub(crate) fn totals_row(sheet: &Sheet, words: &[Words], rows: Range<usize>) -> Result<()> {
+    let (last, others) = (rows.end - 1, rows.start..rows.end - 1);
+    let is_labelled = |(cells, words): (&Cells, &Words)| {
+        let word = words.list.get(cells.code(last) as usize);
+        word.is_some_and(|word| word.first_row == last && is_totals_word(&word.text))
     };
-    let labelled = words.iter().position(is_labelled);
+    let labelled = sheet.columns.iter().zip(words).position(is_labelled);
     let sums_up = |cells: &Cells, or_averages: bool| {
-        let given = cells.number(last).to_f64();
-        let sum = cells.each_number().map(|(_, number)| number.to_f64()).sum::<f64>() - given;
+        let values = || {
+            others
+                .clone()
+                .filter(|&row| cells.code(row) == NUMBER)
+                .map(|row| cells.number(row).to_f64())
+        };
+        let (given, sum) = (cells.number(last).to_f64(), values().sum::<f64>());
         let near =
             |value: f64, within: f64| given != 0.0 && (value - given).abs() <= within * given.abs();
-        let is_largest = || {
-            cells
-                .each_number()
-                .all(|(row, number)| row == last || number.to_f64().abs() < given.abs())
-        };
-        near(sum, 1e-4) && (or_averages || is_largest())
-            || or_averages && near(sum / last as f64, 1e-2)
+        near(sum, 1e-4) && (or_averages || values().all(|value| value.abs() < given.abs()))
+            || or_averages && near(sum / others.len() as f64, 1e-2)
     };
     let numeric = || {
         sheet
@@ -83,13 +86,15 @@ pub(crate) fn totals_row(sheet: &Sheet, words: &[Words]) -> Result<()> {
         Some(column) => {
             // Among words, a count of the rows is a total too.
             let counts_rows = |(cells, words): (&Cells, &Words)| {
-                words.numbers == 1 && cells.numbers.len() > last && cells.code(last) == NUMBER
+                words.numbers <= sheet.files().count()
+                    && cells.numbers.len() > last
+                    && cells.code(last) == NUMBER
             };
             (numeric().any(|(_, cells)| sums_up(cells, true))
                 || sheet.columns.iter().zip(words).any(counts_rows))
             .then_some(column)
         }
-        None if last >= 4
+        None if others.len() >= 4
             && numeric().count() >= 2
             && numeric().all(|(_, cells)| sums_up(cells, false)) =>
         {
