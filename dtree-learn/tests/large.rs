@@ -26,6 +26,7 @@ fn threads_change_no_model() {
         Options::new().algo("boost").trees(8),
         Options::new().algo("boost").trees(8).early_stopping(false).subsample(0.5),
         Options::new().algo("forest").trees(5),
+        Options::new().algo("boost").max_bytes(150),
     ] {
         let [one, three] =
             [1, 3].map(|threads| train(&table, &options.clone().threads(threads)).unwrap().model);

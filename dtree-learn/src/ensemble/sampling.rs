@@ -11,13 +11,17 @@ pub(super) struct Sampler {
 
 impl Sampler {
     pub(super) fn new(data: &Prepared, sample: &Sample) -> Self {
-        let table = data.table;
-        if let Some(groups) = &table.groups {
-            return Self {
-                identities: groups.of_rows.iter().map(|&group| mix(group.into())).collect(),
-            };
+        match &data.table.groups {
+            Some(groups) => {
+                Self { identities: groups.of_rows.iter().map(|&group| mix(group.into())).collect() }
+            }
+            None => Self::of_rows(data, sample),
         }
-        let mut identities = data.fingerprints(sample);
+    }
+
+    /// One that draws single rows, whatever their groups.
+    pub(super) fn of_rows(data: &Prepared, sample: &Sample) -> Self {
+        let (table, mut identities) = (data.table, data.fingerprints(sample));
         // Rows that share their bins but not their values are alike to every tree.
         let hash = |&row: &u32| {
             (

@@ -21,8 +21,9 @@ pub(super) struct Chooser<'a, 'b> {
     pub budget: Budget<'b>,
     /// The one whose bins are not coarsened.
     pub fitter: Fitter<'a>,
-    pub sample: &'b Sample,
     pub folds: &'b [Fold],
+    /// What each fold trains on.
+    pub samples: &'b [Sample],
 }
 
 impl<'a> Chooser<'a, '_> {
@@ -78,7 +79,7 @@ impl<'a> Chooser<'a, '_> {
     fn in_folds<R: Send>(
         &self,
         first: usize,
-        work: impl Fn(Budget, usize, Sample) -> R + Sync,
+        work: impl Fn(Budget, usize, &Sample) -> R + Sync,
     ) -> Vec<R> {
         let each = Budget {
             fitter: self.budget.fitter.shared_by((self.folds.len() - first).max(1)),
@@ -86,24 +87,19 @@ impl<'a> Chooser<'a, '_> {
         };
         self.fitter
             .threads
-            .map((first..self.folds.len()).collect(), |fold| work(each, fold, self.training(fold)))
-    }
-
-    fn training(&self, fold: usize) -> Sample {
-        self.folds[fold].training(self.fitter.data, self.sample)
+            .map((first..self.folds.len()).collect(), |fold| work(each, fold, &self.samples[fold]))
     }
 
     fn grown(&self, size: Size) -> Trial<'a> {
-        let (size, first) = self.budget.filled(&self.training(0), size);
-        let others = self.in_folds(1, |budget, _, sample| budget.grow(&sample, size).0);
+        let (size, first) = self.budget.filled(&self.samples[0], size);
+        let others = self.in_folds(1, |budget, _, sample| budget.grow(sample, size).0);
         self.scored(size, [first].into_iter().chain(others).collect())
     }
 
     fn scored(&self, size: Size, grown: Vec<Estimator>) -> Trial<'a> {
         let (table, goal) = (self.fitter.data.table, self.fitter.goal);
-        let models = self.in_folds(0, |budget, fold, sample| {
-            budget.refitted(&sample, &grown[fold], size.rounds)
-        });
+        let models = self
+            .in_folds(0, |budget, fold, sample| budget.refitted(sample, &grown[fold], size.rounds));
         let all = models
             .iter()
             .zip(self.folds)

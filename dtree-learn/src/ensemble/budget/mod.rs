@@ -8,12 +8,14 @@ mod choose;
 mod leaves;
 mod thresholds;
 
+use dtree_data::Targets;
 use dtree_model::estimator::Estimator;
 use dtree_model::{Error, Result, ScoredOn, lower};
 use dtree_options::Algo;
 
 use choose::Chooser;
 
+use super::sampling::Sampler;
 use super::{Grown, LearningCurve, Recipe, trees_per_round, truncated};
 use crate::fit::Fitter;
 use crate::folds::{self, Folding};
@@ -26,6 +28,10 @@ const MOST_BOOSTED_LEAVES: usize = 32;
 /// So many held-out rows, in at most so many folds, choose a size.
 const ROWS_TO_CHOOSE_BY: usize = 1_000;
 const MOST_FOLDS: usize = 5;
+/// A trial needs no more rows than so many for each leaf that the budget holds, and for each class.
+const ROWS_A_LEAF: usize = 50;
+const ROWS_A_CLASS: usize = 1_000;
+const LEAST_TRIAL_ROWS: usize = 20_000;
 /// A model that fills this much of the budget is not grown again.
 const FULL: f64 = 0.93;
 const MOST_REGROWTHS: usize = 3;
@@ -55,8 +61,8 @@ pub(crate) fn within<'a>(
 ) -> Result<(Grown<'a>, Recipe)> {
     let first = Budget { fitter: Fitter { wants_curve: false, ..fitter }, recipe, bytes };
     let guess = first.guess();
-    let (pilot, _) = first.grow(sample, guess);
-    let coarse = thresholds::worth_sharing(fitter, sample, &pilot, bytes)
+    let few = first.thinned(sample.clone());
+    let coarse = thresholds::worth_sharing(fitter, &few, &first.grow(&few, guess).0, bytes)
         .map(|kept| fitter.data.coarsened(&kept, fitter.threads.count));
     let budget = Budget {
         fitter: Fitter { data: coarse.as_ref().unwrap_or(fitter.data), ..first.fitter },
@@ -68,7 +74,9 @@ pub(crate) fn within<'a>(
     if fitter.data.table.groups.is_none() {
         folds.truncate(folds::enough(&folds, ROWS_TO_CHOOSE_BY));
     }
-    let chooser = Chooser { budget, fitter, sample, folds: &folds };
+    let samples =
+        Vec::from_iter(folds.iter().map(|fold| first.thinned(fold.training(fitter.data, sample))));
+    let chooser = Chooser { budget, fitter, folds: &folds, samples: &samples };
     let best = chooser.best(guess);
     let size = best.as_ref().map_or(guess, |best| best.size);
     let (size, estimator, gains) = budget.finished(sample, size)?;
@@ -102,6 +110,29 @@ impl Budget<'_> {
             self.fitter.data.table.rows.len()
         };
         self.recipe.rules.max_leaves.filter(|_| self.recipe.is_sized).unwrap_or(most)
+    }
+
+    /// As much of a sample as a trial needs.
+    fn thinned(self, sample: Sample) -> Sample {
+        let (data, table) = (self.fitter.data, self.fitter.data.table);
+        let mut counts = vec![0; table.schema.classes.len()];
+        if let Targets::Classes { classes, .. } = &table.targets {
+            sample.rows.iter().for_each(|&row| counts[classes[row as usize] as usize] += 1);
+        }
+        let rows = (self.bytes.saturating_mul(8 * ROWS_A_LEAF) / BITS_A_LEAF).max(LEAST_TRIAL_ROWS);
+        let for_classes = counts
+            .iter()
+            .filter(|&&count| count > 0)
+            .map(|&count| ROWS_A_CLASS as f64 / f64::from(count));
+        let share = for_classes.fold(rows as f64 / sample.rows.len() as f64, f64::max);
+        if share >= 1.0 {
+            return sample;
+        }
+        let (mut marked, sampler) =
+            (vec![false; table.rows.len()], Sampler::of_rows(data, &sample));
+        let (drawn, _) = sampler.draw(&sample.rows, Some(share), !self.fitter.folding.seed);
+        drawn.into_iter().for_each(|row| marked[row as usize] = true);
+        sample.filter(&marked)
     }
 
     /// Averaging wants a few large trees, and boosting many small ones.
