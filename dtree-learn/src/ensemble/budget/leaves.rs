@@ -14,6 +14,8 @@ use crate::fit::Fitter;
 use crate::grow::Partitioner;
 
 const PASSES: usize = 3;
+/// The leaves' rows are kept between passes, up to so many in all.
+const MOST_KEPT_ROWS: usize = 1 << 25;
 
 /// A score, what is added to it, and the value that it grew with.
 #[derive(Clone, Copy, Default)]
@@ -56,9 +58,8 @@ struct Scores<'a> {
     table: &'a Table,
     /// The class that a single score speaks for.
     positive: Option<usize>,
-    width: usize,
-    /// By row, and then by score.
-    all: Vec<f64>,
+    /// By score, and then by row.
+    all: Vec<Vec<f64>>,
     /// By row, for classes: the sum of those.
     totals: Vec<f64>,
 }
@@ -76,17 +77,16 @@ impl<'a> Scores<'a> {
         Self {
             table,
             positive,
-            width: first.len(),
-            all: first.repeat(rows),
+            all: first.iter().map(|&first| vec![first; rows]).collect(),
             totals: vec![total; rows],
         }
     }
 
     fn add(&mut self, mut rows: &[u32], score: usize, change: f64) {
         let (is_amount, factor) = (self.table.schema.classes.is_empty(), libm::exp(change));
-        let (all, totals) = (self.all.as_mut_slice(), self.totals.as_mut_slice());
+        let (all, totals) = (self.all[score].as_mut_slice(), self.totals.as_mut_slice());
         while let [row, others @ ..] = rows {
-            let own = &mut all[*row as usize * self.width + score];
+            let own = &mut all[*row as usize];
             let before = *own;
             *own = if is_amount { before + change } else { before * factor };
             (totals[*row as usize], rows) = (totals[*row as usize] - before + *own, others);
@@ -95,12 +95,15 @@ impl<'a> Scores<'a> {
 
     /// The sums of some rows' negated gradients and of their hessians.
     fn slopes(&self, mut rows: &[u32], score: usize) -> [f64; 2] {
-        let (all, totals, class) =
-            (self.all.as_slice(), self.totals.as_slice(), self.positive.unwrap_or(score) as u32);
+        let (all, totals, class) = (
+            self.all[score].as_slice(),
+            self.totals.as_slice(),
+            self.positive.unwrap_or(score) as u32,
+        );
         let (mut gradient, mut hessian) = (0.0, 0.0);
         while let [row, others @ ..] = rows {
             let (at, weight) = (*row as usize, self.table.weight(*row));
-            let own = all[at * self.width + score];
+            let own = all[at];
             let (residual, curvature) = match &self.table.targets {
                 Targets::Values(values) => (values.as_slice()[at] - own, 1.0),
                 Targets::Classes { classes, .. } => {
@@ -165,19 +168,24 @@ pub(super) fn refitted(fitter: Fitter, rows: &[u32], estimator: Estimator) -> Es
     let (mut trees, mut ensemble) = as_sums(&estimator, grown, classes);
     let (mut scores, mut partitioner) =
         (Scores::new(table, &ensemble), Partitioner::of(fitter.data, 1));
+    let mut kept = vec![Vec::new(); trees.len().min(MOST_KEPT_ROWS / rows.len())];
     let mut each_leaf = |trees: &mut [Tree<Leaf>],
                          scores: &mut Scores,
                          change: &dyn Fn(&Scores, &Leaf, &[u32]) -> f64| {
-        for tree in trees {
-            let mut leaves: Vec<_> = tree.nodes.iter().map(|node| node.value).collect();
-            partitioner.descend(tree, NodeId::ROOT, rows, |id, rows| {
-                let leaf = &mut leaves[id.0];
+        for (index, tree) in trees.iter_mut().enumerate() {
+            let passing = &mut Vec::new();
+            let leaves = kept.get_mut(index).unwrap_or(passing);
+            if leaves.is_empty() {
+                partitioner
+                    .descend(tree, NodeId::ROOT, rows, |id, rows| leaves.push((id, rows.to_vec())));
+            }
+            for (id, rows) in leaves {
+                let leaf = &mut tree[*id].value;
                 let value = change(scores, leaf, rows);
                 // A leaf's value is in the scores once it has counted its rows.
                 scores.add(rows, leaf.score, value - if leaf.rows > 0 { leaf.value } else { 0.0 });
                 (leaf.value, leaf.rows) = (value, rows.len());
-            });
-            tree.nodes.iter_mut().zip(leaves).for_each(|(node, leaf)| node.value = leaf);
+            }
         }
     };
     each_leaf(&mut trees, &mut scores, &|_, leaf, _| leaf.value);
@@ -193,7 +201,7 @@ pub(super) fn refitted(fitter: Fitter, rows: &[u32], estimator: Estimator) -> Es
     let size = mean_square(values(&trees).into_iter()).max(f64::MIN_POSITIVE);
     let noise = match &table.targets {
         Targets::Values(values) => {
-            mean_square(rows.iter().map(|&row| values[row as usize] - scores.all[row as usize]))
+            mean_square(rows.iter().map(|&row| values[row as usize] - scores.all[0][row as usize]))
         }
         Targets::Classes { .. } => 1.0,
     };

@@ -78,10 +78,16 @@ pub(crate) fn within<'a>(
         Vec::from_iter(folds.iter().map(|fold| first.thinned(fold.training(fitter.data, sample))));
     let chooser = Chooser { budget, fitter, folds: &folds, samples: &samples };
     let best = chooser.best(guess);
-    let size = best.as_ref().map_or(guess, |best| best.size);
+    let mut size = best.as_ref().map_or(guess, |best| best.size);
+    // Trees of more rows agree on more tests, so more of them may fit.
+    if few.rows.len() < sample.rows.len() {
+        size.rounds = (size.rounds + size.rounds.div_ceil(5)).min(budget.most_rounds());
+    }
     let (size, estimator, gains) = budget.finished(sample, size)?;
-    let points =
-        best.as_ref().filter(|_| fitter.wants_curve).map(|best| chooser.curve(best, size.rounds));
+    let points = best
+        .as_ref()
+        .filter(|_| fitter.wants_curve)
+        .map(|best| chooser.curve(best, size.rounds.min(best.size.rounds)));
     let curve = LearningCurve {
         held_out: points.unwrap_or_default(),
         ..LearningCurve::new(recipe.algo, fitter.goal.metric)
