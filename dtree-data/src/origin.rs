@@ -62,6 +62,11 @@ pub(crate) trait Origin {
     /// Takes out a column.
     fn convert(&mut self, column: usize, ty: &FieldType, purpose: Purpose) -> Result<Converted>;
 
+    /// Refuses a column whose values were not all read.
+    fn check_usable(&self, _column: usize) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether it declares a column to hold amounts, and not just numbers.
     fn declares_amounts(&self, _column: usize) -> bool {
         false

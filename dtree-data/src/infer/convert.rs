@@ -11,7 +11,7 @@ use dtree_runtime::key;
 use super::lints;
 use super::words::{Word, Words};
 use crate::origin::{Converted, Purpose, misfit};
-use crate::read::{NUMBER, Sheet, TOO_MANY};
+use crate::read::{Cells, NUMBER, Sheet, TOO_MANY};
 
 /// What a label has in common with its other spellings: `1.0` and `01` with `1`, `1e-05` with
 /// `0.00001`, and `'a'` with `a`.
@@ -32,11 +32,16 @@ fn essence(label: &str) -> String {
         })
 }
 
-/// Finds a word among some labels: as it is, or else as the only one with its essence.
-pub(super) fn label_finder(labels: &[String]) -> impl Fn(&String) -> Option<usize> {
+/// Finds a column's word among some labels: as it is, or else as the only one with its essence.
+/// Text that a file declares to be text has no other spellings.
+pub(super) fn label_finder<'a>(
+    cells: &Cells,
+    labels: &'a [String],
+) -> impl Fn(&String) -> Option<usize> + use<'a> {
+    let respelled = if cells.is_text() { &[] } else { labels };
     let by_essence = LazyCell::new(|| {
         let mut found = HashMap::new();
-        for (index, label) in labels.iter().enumerate() {
+        for (index, label) in respelled.iter().enumerate() {
             found.entry(essence(label)).and_modify(|only| *only = None).or_insert(Some(index));
         }
         found
@@ -53,7 +58,10 @@ pub(super) fn convert(
     purpose: Purpose,
 ) -> Result<Converted> {
     super::check_usable(sheet, column)?;
-    let find = label_finder(if let FieldType::Category(labels) = ty { labels } else { &[] });
+    let find = label_finder(
+        &sheet.columns[column],
+        if let FieldType::Category(labels) = ty { labels } else { &[] },
+    );
     let meaning = |word: &Word| match ty {
         _ if word.count == 0 || word.is_listed => Ok(None),
         FieldType::Category(_) => Ok(find(&word.text).map(|index| index as Key)),

@@ -79,7 +79,7 @@ impl<'a> File<'a> {
 
     /// Lints the columns of a file whose types a model has settled.
     pub(crate) fn check(&self, columns: &[usize]) -> Result<()> {
-        lints::decimal_marks(self.sheet, columns)?;
+        lints::decimal_marks(self.sheet, columns, &|_| true)?;
         columns
             .iter()
             .try_for_each(|&column| lints::swallowed_rows(self.sheet, column, &self.words[column]))
@@ -111,13 +111,26 @@ impl Origin for File<'_> {
                 "the records of {file} do not all end with the same key; {fix}"
             )));
         }
-        let is_filled = |words: &Words| {
-            words.numbers > 0 || words.list.iter().any(|word| !word.text.is_empty())
+        let unusable = |column: usize| match self.sheet.columns[column].declared {
+            Some(Declared::Unusable(what)) => Some(what),
+            _ => None,
         };
-        let last = (0..self.sheet.first_columns.unwrap_or(self.words.len()))
-            .rfind(|column| is_filled(&self.words[*column]) && !taken.contains(column));
+        let is_filled = |column: usize| {
+            let Words { numbers, list, .. } = &self.words[column];
+            *numbers > 0
+                || list.iter().any(|word| !word.text.is_empty())
+                || unusable(column).is_some()
+        };
+        let last = (0..self.sheet.first_file().columns.len())
+            .rfind(|column| is_filled(*column) && !taken.contains(column));
         let last = last.ok_or_else(|| Error::new(format!("{file} has no column to predict")))?;
         let cells = &self.sheet.columns[last];
+        if let Some(what) = unusable(last) {
+            return Err(Error::new(format!(
+                "the last column of {file}, {}, holds {what}; {fix}",
+                quoted(&cells.name)
+            )));
+        }
         if cells.unnamed
             || cells.name.starts_with("Unnamed: ")
             || cells.name.chars().all(|c| ",;|\"' ".contains(c))
@@ -157,12 +170,16 @@ impl Origin for File<'_> {
             .collect()
     }
 
+    fn check_usable(&self, column: usize) -> Result<()> {
+        check_usable(self.sheet, column)
+    }
+
     fn declares_amounts(&self, column: usize) -> bool {
         self.sheet.columns[column].declared == Some(Declared::Numbers)
     }
 
     fn files(&self) -> Vec<&str> {
-        (0..self.rows()).map(|row| self.sheet.file_of(row).0).collect()
+        (0..self.rows()).map(|row| self.sheet.file_of(row).file.as_str()).collect()
     }
 
     fn retain(&mut self, keep: &[bool]) {
@@ -198,9 +215,17 @@ impl Origin for File<'_> {
     }
 
     fn labels(&self, column: usize, known: &[String]) -> Vec<String> {
-        let (mut labels, find) = (self.words[column].sorted_labels(), convert::label_finder(known));
-        labels.retain(|label| find(label).is_none());
-        labels
+        let (own, find) = (
+            self.words[column].sorted_labels(),
+            convert::label_finder(&self.sheet.columns[column], known),
+        );
+        // Beside a known label's own spelling, another one is another label.
+        let is_new = |label: &&String| {
+            find(label).is_none_or(|index| {
+                known[index] != **label && own.binary_search(&known[index]).is_ok()
+            })
+        };
+        own.iter().filter(is_new).cloned().collect()
     }
 
     fn types(

@@ -26,11 +26,11 @@ pub(super) fn types(
     reading: &Reading,
     report: &mut Vec<Diagnostic>,
 ) -> Result<Vec<(usize, TypeChoice)>> {
-    if file.sheet.columns.iter().all(|cells| cells.declared.is_none()) {
-        if reading.header.is_none() {
-            lints::second_header(file.sheet, &file.words)?;
-        }
-        file.sheet.files().try_for_each(|rows| lints::totals_row(file.sheet, &file.words, rows))?;
+    if reading.header.is_none() && !file.sheet.first_file().format.declares_types() {
+        lints::second_header(file.sheet, &file.words)?;
+    }
+    for (_, rows) in file.sheet.files().filter(|(own, _)| !own.format.declares_types()) {
+        lints::totals_row(file.sheet, &file.words, rows)?;
     }
     let mut candidates = Vec::new();
     for &column in roles.features.iter().chain([&roles.target]) {
@@ -55,14 +55,10 @@ pub(super) fn types(
         .iter()
         .filter(|each| each.choice.ty.categories().is_none())
         .map(|each| each.column);
-    let doubt = lints::decimal_marks(file.sheet, &numeric.chain(roles.weight).collect::<Vec<_>>())?;
-    report.extend(
-        doubt
-            .filter(|(column, _)| {
-                roles.types[*column].is_none() || file.sheet.delimiter != Some(b',')
-            })
-            .map(|doubt| doubt.1),
-    );
+    let numeric = Vec::from_iter(numeric.chain(roles.weight));
+    report.extend(lints::decimal_marks(file.sheet, &numeric, &|column| {
+        roles.types[column].is_some()
+    })?);
     reread_text(file, reading, &candidates)?;
     for (column, words) in file.words.iter().enumerate() {
         lints::swallowed_rows(file.sheet, column, words)?;
@@ -88,6 +84,9 @@ pub(super) fn types(
             add_labels(file, column, roles, labels)?;
         }
         report.extend(doubt);
+        if reading.schema.is_some() {
+            report.extend(typing::rounding(&file.sheet.columns[column], &choice.ty));
+        }
         types.push((column, choice));
     }
     Ok(types)

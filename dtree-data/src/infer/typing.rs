@@ -131,6 +131,24 @@ pub(super) fn infer(sheet: &Sheet, column: usize, words: &Words) -> Result<Optio
     }
 }
 
+/// The note for a column whose numbers are too long for the `f32` that an earlier model has.
+pub(super) fn rounding(cells: &Cells, ty: &FieldType) -> Option<Diagnostic> {
+    let is_rounded = *ty == FieldType::Number(NumberType::F32)
+        && if cells.holds_floats() {
+            number_type(cells) == NumberType::F64
+        } else {
+            !cells.is_exact_in_f32()
+        };
+    is_rounded.then(|| {
+        let cause = format!(
+            "{} has more digits than its field's `f32` holds, and was rounded",
+            quoted(&cells.name)
+        );
+        let fix = message!("to keep them, use ", retyping(&cells.name, "f64"));
+        Diagnostic::note(DiagnosticKind::AmbiguousColumns, cause).with_fix(fix)
+    })
+}
+
 /// The first of `i32`, `i64`, `u64`, `f32` and `f64` that loses none of the numbers.
 fn number_type(cells: &Cells) -> NumberType {
     let (numbers, mut row) = (cells.numbers.as_slice(), 0);

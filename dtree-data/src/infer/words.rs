@@ -33,7 +33,10 @@ impl Words {
             let given =
                 sheet.missing.as_ref().map(|words| words.iter().any(|word| word.trim() == text));
             let missing_label = text.is_empty()
-                || given.unwrap_or_else(|| !cells.is_text() && MISSING.contains(&text.as_str()));
+                || given.unwrap_or_else(|| {
+                    MISSING.contains(&text.as_str())
+                        && (!cells.is_text() || cells.undeclared_gaps.contains(&text))
+                });
             let missing_value = missing_label || is_missing_value(&text);
             Word {
                 text,

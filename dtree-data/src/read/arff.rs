@@ -14,7 +14,7 @@ use super::request::Request;
 use super::sheet::Sheet;
 use super::source::unreadable;
 
-/// Its comments may be longer than the lines at hand.
+/// Whether the first lines are ARFF's. They may all be its comments.
 pub(super) fn starts(head: &str) -> bool {
     let first = head.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
     match first.and_then(|line| line.split_whitespace().next()) {
@@ -86,11 +86,6 @@ struct Arff<'a> {
 }
 
 pub(super) fn read(Input { file, encoding, text, .. }: Input, request: Request) -> Result<Sheet> {
-    request.refuse_options(
-        &["header", "skip", "skip_ragged", "delimiter", "decimal"],
-        &file,
-        "ARFF",
-    )?;
     let mut arff = Arff {
         sheet: request.sheet(&file, None, std::iter::empty()),
         request,

@@ -65,6 +65,8 @@ pub(crate) struct Cells {
     pub declared: Option<Declared>,
     /// The first of several files that has no such column.
     pub absent_from: Option<String>,
+    /// Words such as `NA` that may stand for a gap, though another file declares the column to be text.
+    pub undeclared_gaps: Vec<String>,
     /// Each row's text, if that is wanted.
     pub copies: Option<Vec<String>>,
     mode: Mode,
@@ -92,6 +94,7 @@ impl Cells {
             unnamed,
             declared: None,
             absent_from: None,
+            undeclared_gaps: Vec::new(),
             copies: None,
             mode,
             marks: Marks::new(decimal),
@@ -146,7 +149,7 @@ impl Cells {
         self.codes.push(self.labels.code(bytes, start, end));
     }
 
-    /// Adds a JSON number, whose point is a decimal one in every country.
+    /// Adds a cell of a format whose point is a decimal one in every country.
     pub(super) fn push_literal(&mut self, row: usize, bytes: &[u8], start: usize, end: usize) {
         let (marks, point) = (self.marks, self.notation.point);
         self.marks = Marks::POINT;
@@ -157,32 +160,24 @@ impl Cells {
     /// Adds a number that was never text.
     #[cfg(feature = "parquet")]
     pub(super) fn push_exactly(&mut self, row: usize, number: Number) {
-        if self.mode == Mode::Mixed
-            && self.sentinels.is_empty()
-            && self.copies.is_none()
-            && number.to_f64().is_finite()
-        {
-            self.push_number(row, Scanned::of(number));
-            return;
-        }
-        // The shortest text of an `f32` would be another `f64`.
-        let is_read = self.mode == Mode::Mixed && self.copies.is_none();
-        let text = match number {
-            _ if number.to_f64().is_nan() => String::new(),
-            Number::F32(_)
-                if is_read
-                    && !self.sentinels.contains(&number.to_string().parse().unwrap_or(0.0)) =>
-            {
-                format!("{:?}", number.to_f64())
-            }
-            _ => number.to_string(),
+        let text = || if number.to_f64().is_nan() { String::new() } else { number.to_string() };
+        self.copies.iter_mut().for_each(|copies| copies.push(text()));
+        // A sentinel is written as an `f32` prints, not as it widens.
+        let is_sentinel = || {
+            !self.sentinels.is_empty()
+                && text().parse().is_ok_and(|value| self.sentinels.contains(&value))
         };
+        if self.mode == Mode::Mixed && number.to_f64().is_finite() && !is_sentinel() {
+            return self.push_number(row, Scanned::of(number));
+        }
+        let text = text();
         self.push_literal(row, text.as_bytes(), 0, text.len());
     }
 
-    /// Adds another file's column, of so many rows, from the row `first` on.
-    pub(super) fn append(&mut self, first: usize, other: &Self, rows: usize) {
-        let (codes, long) = (self.labels.codes_for(&other.labels), self.notation.long);
+    /// Takes another file's cells, of so many rows, from the row `first` on. Its words lose this
+    /// `ending`, and it keeps what it knows of its decimal marks.
+    pub(super) fn append(&mut self, first: usize, other: &mut Self, rows: usize, ending: &[u8]) {
+        let (codes, long) = (self.labels.codes_for(&other.labels, ending), self.notation.long);
         for row in (0..rows).filter(|_| other.mode != Mode::Skip) {
             match other.code(row) {
                 NUMBER if other.notation.huge && !other.notation.decimal => {
@@ -195,10 +190,22 @@ impl Cells {
                 }
             }
         }
-        let (own, more) = (&mut self.notation, &other.notation);
-        (own.long, own.padded) = (long || more.long, own.padded || more.padded);
-        for (own, more) in [(&mut own.point, more.point), (&mut own.comma, more.comma)] {
-            more.first_row.into_iter().for_each(|row| own.note(first + row, !more.surely_decimal));
+        self.notation.long = long || other.notation.long;
+        self.notation.padded |= other.notation.padded;
+        (other.numbers, other.codes) = Default::default();
+        other.labels.clear();
+    }
+
+    /// Whether an `f32` holds each of its numbers.
+    pub(crate) fn is_exact_in_f32(&self) -> bool {
+        self.each_number().all(|(_, number)| f64::from(number.to_f64() as f32) == number.to_f64())
+    }
+
+    /// Replaces each widened `f32` by the shortest decimal that stands for it.
+    pub(super) fn shorten_f32s(&mut self) {
+        for bits in &mut self.numbers {
+            let shortest = zmij::Buffer::new().format(f64::from_bits(*bits) as f32).parse();
+            *bits = shortest.map_or(*bits, f64::to_bits);
         }
     }
 

@@ -38,9 +38,27 @@ impl Labels {
         self.entries.iter().map(text).collect()
     }
 
-    /// By another's code: the code here.
-    pub(super) fn codes_for(&mut self, other: &Self) -> Vec<u32> {
-        other.entries.iter().map(|&(start, end, _)| self.code(&other.bytes, start, end)).collect()
+    fn each(&self) -> impl Iterator<Item = &[u8]> {
+        self.entries.iter().map(|&(start, end, _)| &self.bytes[start..end])
+    }
+
+    /// Whether some start with a digit, and all those are digits and then this ending.
+    pub(super) fn are_whole(&self, ending: &[u8]) -> bool {
+        let unsigned = self.each().map(|label| label.strip_prefix(b"-").unwrap_or(label));
+        let mut numbers =
+            unsigned.filter(|label| label.first().is_some_and(u8::is_ascii_digit)).peekable();
+        numbers.peek().is_some()
+            && numbers.all(|label| {
+                label
+                    .strip_suffix(ending)
+                    .is_some_and(|digits| digits.iter().all(u8::is_ascii_digit))
+            })
+    }
+
+    /// By another's code: the code here of that label, less the ending if it has that.
+    pub(super) fn codes_for(&mut self, other: &Self, ending: &[u8]) -> Vec<u32> {
+        let labels = other.each().map(|label| label.strip_suffix(ending).unwrap_or(label));
+        labels.map(|label| self.code(label, 0, label.len())).collect()
     }
 
     /// The code of `bytes[start..end]`.

@@ -4,8 +4,10 @@ mod arff;
 mod cells;
 mod delimited;
 mod dialect;
+mod format;
 mod header;
 mod input;
+mod join;
 mod json;
 mod labels;
 mod number;
@@ -29,20 +31,33 @@ pub use source::Source;
 
 use dtree_model::Result;
 
+use format::Format;
 use input::Input;
 use source::Opened;
 
 pub(crate) fn read(source: Source, request: Request) -> Result<Sheet> {
-    read_as(source, &source.name(), request)
+    let file = &source.name();
+    read_as(
+        source,
+        file,
+        &|format| format::refuse_unused(request.given, &[(file, format)]),
+        request,
+    )
 }
 
-/// Messages call it by this name.
-fn read_as(source: Source, file: &str, request: Request) -> Result<Sheet> {
+/// Messages call it `file`. It is read only if its format passes the `check`.
+fn read_as(
+    source: Source,
+    file: &str,
+    check: &dyn Fn(Format) -> Result<()>,
+    request: Request,
+) -> Result<Sheet> {
     let opened = Opened::new(source, file)?;
     // A column may be named `PAR1`, but no page of Parquet starts with a printable character.
     if matches!(opened.start[..], [b'P', b'A', b'R', b'1', 0x15..0x20, ..])
         || opened.extension == "parquet"
     {
+        check(Format::Parquet)?;
         #[cfg(feature = "parquet")]
         return parquet::read(opened, request);
         #[cfg(not(feature = "parquet"))]
@@ -52,9 +67,11 @@ fn read_as(source: Source, file: &str, request: Request) -> Result<Sheet> {
     }
     let (extension, input) = (opened.extension.clone(), Input::open(opened, &request)?);
     if extension.contains("json") && !input.head.trim().is_empty() || json::starts(&input.head) {
-        json::read(input, request)
+        check(Format::Json)?;
+        json::read(input, request).map(|sheet| sheet.of_format(Format::Json))
     } else if extension == "arff" || arff::starts(&input.head) {
-        arff::read(input, request)
+        check(Format::Arff)?;
+        arff::read(input, request).map(|sheet| sheet.of_format(Format::Arff))
     } else {
         sparse::refuse(&input, request.given)?;
         delimited::read(input, request)

@@ -2,7 +2,7 @@
 
 use dtree_model::schema::names::{self, Case};
 use dtree_model::schema::{ColumnIndex, Field, FieldType, Schema};
-use dtree_model::{Error, Result};
+
 use dtree_options::Reading;
 
 use super::cells::Mode;
@@ -60,23 +60,6 @@ impl<'a> Request<'a> {
         Self { given, expected: None, mode, copied: &[], batches: None }
     }
 
-    /// Refuses those of the format options that a kind of file has no use for.
-    pub(super) fn refuse_options(&self, unused: &[&str], file: &str, kind: &str) -> Result<()> {
-        let given = self
-            .given
-            .saved()
-            .into_keys()
-            .chain(self.given.skip_ragged.map(|_| "skip_ragged".into()));
-        given.into_iter().find(|option| unused.contains(&option.as_str())).map_or(
-            Ok(()),
-            |option| {
-                Err(Error::of(
-                    &option,
-                    format!("`{option}` is for delimited text, and {file} is {kind}; remove it"),
-                ))
-            },
-        )
-    }
     /// A format option as it was given, or else as it was saved.
     pub(super) fn either<T>(&self, option: impl Fn(&Reading) -> Option<T>) -> Option<T> {
         option(self.given).or_else(|| option(&self.expected?.saved))

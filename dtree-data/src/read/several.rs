@@ -1,12 +1,12 @@
 //! Reads several files as one table, whose columns are matched by name.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use dtree_model::schema::{FieldType, NumberType};
-use dtree_model::text::{printable, quoted};
+use dtree_model::text::printable;
 use dtree_model::{Error, Result};
 
-use super::cells::{Cells, Declared};
+use super::format::refuse_unused;
+use super::join::{Piece, join};
 use super::request::Request;
 use super::sheet::Sheet;
 use super::source::Source;
@@ -39,73 +39,37 @@ fn names(sources: &[Source]) -> Result<Vec<String>> {
 }
 
 pub(crate) fn read_all(sources: &[Source], request: Request) -> Result<Sheet> {
-    let names = names(sources)?;
-    let mut sheets = sources
-        .iter()
-        .zip(&names)
-        .map(|(&source, name)| super::read_as(source, name, Request { batches: None, ..request }));
-    let mut all = sheets.next().expect("there is a file")?;
-    all.first_columns = Some(all.columns.len());
-    sheets.try_for_each(|sheet| append(&mut all, sheet?, &request))?;
-    if let [first, _, ..] = &names[..] {
-        all.file = format!("{first} and {} more", names.len() - 1);
+    if let [source] = sources {
+        return super::read(*source, request);
     }
-    Ok(all)
-}
-
-/// A column that either lacks is empty there, and is refused only if something uses it.
-fn append(all: &mut Sheet, mut more: Sheet, request: &Request) -> Result<()> {
-    let known: HashSet<_> = all.columns.iter().map(|cells| cells.name.clone()).collect();
-    for cells in more.columns.iter().filter(|cells| !known.contains(&cells.name)) {
-        let lacking = Some(all.file.clone());
-        let added = all.add_column(&cells.name, 1, request.mode)?;
-        (added.unnamed, added.absent_from) = (cells.unnamed, lacking);
-    }
-    let mut columns: HashMap<_, _> =
-        more.columns.drain(..).map(|cells| (cells.name.clone(), cells)).collect();
-    let first = all.rows();
-    for own in &mut all.columns {
-        let Some(cells) = columns.remove(&own.name) else {
-            (first..first + more.rows()).for_each(|row| own.push(row, b"", 0, 0));
-            own.absent_from.get_or_insert_with(|| more.file.clone());
-            continue;
-        };
-        own.declared = common_type(own, &cells).ok_or_else(|| {
-            Error::new(format!(
-                "{} holds another kind of value in {} than in {}; export them alike",
-                quoted(&own.name),
-                more.file,
-                all.file
-            ))
-        })?;
-        own.append(first, &cells, more.rows());
-    }
-    all.append_rows(more)
-}
-
-/// What two files declare of a column together, unless they disagree.
-fn common_type(own: &Cells, more: &Cells) -> Option<Option<Declared>> {
-    use Declared::{Exactly, Numbers};
-    Some(match (&own.declared, &more.declared) {
-        (a, b) if a == b => a.clone(),
-        (None, other) if own.is_blank() => other.clone(),
-        (other, _) if more.is_blank() => other.clone(),
-        (_, other) if own.is_blank() => other.clone(),
-        // pandas writes whole numbers as floats in a file where they have gaps.
-        (Some(Exactly(FieldType::Number(a))), Some(Exactly(FieldType::Number(b))))
-            if a.is_float() || b.is_float() =>
-        {
-            Some(Exactly(FieldType::Number(NumberType::F64)))
+    let (names, mut files, mut rows) = (names(sources)?, Vec::new(), 0);
+    let mut all = request.sheet(
+        &format!("{} and {} more", names[0], names.len() - 1),
+        None,
+        std::iter::empty(),
+    );
+    for (&source, name) in sources.iter().zip(&names) {
+        let file = super::read_as(source, name, &|_| Ok(()), Request { batches: None, ..request })?;
+        for cells in &file.columns {
+            if all.find(&cells.name).is_none() {
+                all.add_column(&cells.name, 1, request.mode)?.unnamed = cells.unnamed;
+            }
         }
-        (a, b)
-            if [a, b]
-                .into_iter()
-                .flatten()
-                .all(|each| matches!(each, Numbers | Exactly(FieldType::Number(_)))) =>
-        {
-            None
-        }
-        (Some(only), None) | (None, Some(only)) => Some(only.clone()),
-        _ => return None,
-    })
+        rows += file.rows();
+        all.check_size(rows)?;
+        files.push(file);
+    }
+    refuse_unused(
+        request.given,
+        &Vec::from_iter(files.iter().map(|file| (&*file.file, file.format))),
+    )?;
+    for joined in &mut all.columns {
+        let pieces = files.iter_mut().map(|file| {
+            let (rows, column) = (file.rows(), file.find(&joined.name));
+            Piece { file: &file.file, rows, cells: column.map(|column| &mut file.columns[column]) }
+        });
+        let pieces = pieces.collect();
+        join(joined, pieces)?;
+    }
+    Ok(all.made_of(files))
 }

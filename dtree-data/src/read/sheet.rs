@@ -6,6 +6,7 @@ use dtree_model::text::quoted;
 use dtree_model::{Diagnostic, Error, Position, Result, limits};
 
 use super::cells::{Cells, Mode, retain};
+use super::format::Format;
 use super::request::is_called;
 use super::skipped::Skipped;
 
@@ -16,18 +17,13 @@ const BATCH_CELLS: usize = 1 << 16;
 pub(crate) struct Sheet {
     /// What messages call it.
     pub file: String,
-    /// That of its first file, if it has several.
-    first_file: String,
+    pub format: Format,
     pub columns: Vec<Cells>,
     by_name: HashMap<String, usize>,
-    /// The line of each row.
+    /// The line of each row, or in Parquet its number.
     lines: Vec<u32>,
-    /// Whether those are numbers of rows, as the file has no lines.
-    pub counts_rows: bool,
-    /// The files whose rows have been appended, each with its first row here.
+    /// If it is made of several files: each without its cells, and with its first row here.
     parts: Vec<(usize, Sheet)>,
-    /// How many of the columns the first of those has.
-    pub first_columns: Option<usize>,
     /// The names of the columns whose text is copied.
     pub copied: Vec<String>,
     /// Only delimited text has one.
@@ -45,13 +41,7 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub(super) fn new(file: &str, delimiter: Option<u8>) -> Self {
-        Self {
-            file: file.into(),
-            first_file: file.into(),
-            delimiter,
-            has_header: true,
-            ..Self::default()
-        }
+        Self { file: file.into(), delimiter, has_header: true, ..Self::default() }
     }
 
     /// Adds a column, which is empty in the rows so far. `line` is the one that names it.
@@ -87,39 +77,45 @@ impl Sheet {
         self.check_size(self.rows()).map(|()| &mut self.columns[number - 1])
     }
 
-    /// Takes in the rows of another file, whose cells have been appended already.
-    pub(super) fn append_rows(&mut self, mut other: Self) -> Result<()> {
-        let first = self.rows();
-        self.lines.append(&mut other.lines);
-        self.parts.push((first, other));
-        self.check_size(self.rows())
+    pub(super) fn of_format(self, format: Format) -> Self {
+        Self { format, ..self }
     }
 
-    /// The name of a row's file, and whether that counts rows.
-    pub(crate) fn file_of(&self, row: usize) -> (&str, bool) {
-        let part = self.parts[..self.parts.partition_point(|part| part.0 <= row)]
-            .last()
-            .map_or(self, |part| &part.1);
-        (&part.first_file, part.counts_rows)
+    /// Takes the rows of the files whose cells it has joined. It is laid out as the first is.
+    pub(super) fn made_of(mut self, files: Vec<Self>) -> Self {
+        let first = &files[0];
+        (self.delimiter, self.has_header) = (first.delimiter, first.has_header);
+        self.lacks_last_column = first.lacks_last_column;
+        for mut file in files {
+            let first = self.rows();
+            self.lines.extend(std::mem::take(&mut file.lines));
+            self.parts.push((first, file));
+        }
+        self
     }
 
-    /// The rows of each file that has any.
-    pub(crate) fn files(&self) -> impl Iterator<Item = Range<usize>> {
-        let starts = || self.parts.iter().map(|part| part.0);
-        let each = [0].into_iter().chain(starts()).zip(starts().chain([self.rows()]));
-        each.map(|(start, end)| start..end).filter(|rows| !rows.is_empty())
+    /// Each of its files with its rows here. The sheet of one file is that file.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&Self, Range<usize>)> {
+        let ends = self.parts.iter().skip(1).map(|part| part.0).chain([self.rows()]);
+        let parts = self.parts.iter().zip(ends).map(|((first, file), end)| (file, *first..end));
+        parts.chain(self.parts.is_empty().then(|| (self, 0..self.rows())))
+    }
+
+    pub(crate) fn first_file(&self) -> &Self {
+        self.parts.first().map_or(self, |part| &part.1)
+    }
+
+    pub(crate) fn file_of(&self, row: usize) -> &Self {
+        let before = &self.parts[..self.parts.partition_point(|part| part.0 <= row)];
+        before.last().map_or(self, |part| &part.1)
     }
 
     /// The notes on each file's lines that were no rows.
     pub(crate) fn diagnostics(&self) -> Vec<Diagnostic> {
-        [self]
-            .into_iter()
-            .chain(self.parts.iter().map(|part| &part.1))
-            .filter_map(|part| part.skipped.diagnostic(&part.first_file))
-            .collect()
+        self.files().filter_map(|(file, _)| file.skipped.diagnostic(&file.file)).collect()
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<usize> {
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
         self.by_name.get(name).copied()
     }
 
@@ -158,19 +154,24 @@ impl Sheet {
 
     /// Deletes the rows that are not marked.
     pub(crate) fn retain(&mut self, keep: &[bool]) {
-        let mut kept = (0, 0);
-        for (first, _) in &mut self.parts {
-            kept = (*first, kept.1 + keep[kept.0..*first].iter().filter(|&&kept| kept).count());
-            *first = kept.1;
+        let (ranges, mut kept) = (Vec::from_iter(self.files().map(|(_, rows)| rows)), 0);
+        for ((first, file), rows) in self.parts.iter_mut().zip(ranges) {
+            file.retain(&keep[rows.clone()]);
+            *first = kept;
+            kept += keep[rows].iter().filter(|&&kept| kept).count();
         }
         retain(&mut self.lines, keep);
         self.columns.iter_mut().for_each(|cells| cells.retain(keep));
     }
 
     pub(crate) fn position(&self, column: usize, row: usize) -> Position {
-        let column = Some((column + 1, self.columns[column].name.clone()));
-        let (file, is_row) = self.file_of(row);
-        Position { column, is_row, ..Position::line(file, self.line(row)) }
+        let (name, file) = (&self.columns[column].name, self.file_of(row));
+        let column = file.find(name).map(|own| (own + 1, name.clone()));
+        Position {
+            column,
+            is_row: file.format == Format::Parquet,
+            ..Position::line(&file.file, self.line(row))
+        }
     }
 
     /// An error about one cell.

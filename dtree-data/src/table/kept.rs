@@ -87,7 +87,7 @@ impl Kept {
             let drop = if field == target {
                 message!("")
             } else {
-                message!("; or drop the field with ", ignore = [name])
+                message!("drop the field with ", ignore = [name], ", or rename the column: ")
             };
             return Err(Error::of(
                 "schema",
@@ -96,12 +96,12 @@ impl Kept {
                     " has no column ",
                     quoted(name),
                     ", which the `schema` has; ",
-                    suggestion(name, headers),
-                    drop
+                    drop,
+                    suggestion(name, headers)
                 ),
             ));
         }
-        // Options may name a column by the field that it was, or one that has gone with its field.
+        // `ignore` may name a field whose column is gone, which drops the field and is no mistake.
         let mut reading = given.clone();
         reading.ignore.iter_mut().for_each(|names| {
             names.retain(|name| {
@@ -153,7 +153,8 @@ impl Kept {
             let asked = roles.types[column].take().or(numeric
                 .filter(|_| field.ty.categories().is_none() && column != roles.target)
                 .cloned());
-            let optional = field.optional || asked.as_ref().is_some_and(|asked| asked.optional);
+            let optional = field.optional && given.optional != Some(false)
+                || asked.as_ref().is_some_and(|asked| asked.optional);
             let ty = asked
                 .map(|asked| asked.ty)
                 .filter(|ty| ty.name() != field.ty.name())

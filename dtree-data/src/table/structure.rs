@@ -29,6 +29,7 @@ pub struct Groups {
 
 /// The column's different texts, sorted, and each row's index among them.
 fn texts(origin: &dyn Origin, column: usize, option: &str) -> Result<(Vec<String>, Vec<u32>)> {
+    origin.check_usable(column).map_err(|error| error.blame(option))?;
     let cells = origin.texts(column);
     if let Some(row) = cells.iter().position(String::is_empty) {
         return Err(origin

@@ -60,7 +60,7 @@ pub(super) fn table(
             old.map(|old| kept::new_labels(origin, column, old, &field.ty)).transpose()?.flatten(),
         );
         let keys = origin.convert(column, &field.ty, Purpose::Training)?.column;
-        // Requests are keyed by it, and LightGBM's has underscores for the file's spaces.
+        // Requests are keyed by the old column's name, which in LightGBM's models has `_` for a space.
         old.into_iter().for_each(|old| field.column.clone_from(&old.column));
         field.optional |=
             reading.optional == Some(true) || old.is_none() && !keys.missing.is_empty();
@@ -109,6 +109,7 @@ pub(super) fn keep_usable_rows(
         let count = keep.iter().filter(|&&kept| !kept).count();
         (count > 0).then(|| origin.retain(&keep)).map(|()| count)
     };
+    origin.check_usable(target)?;
     let labelled = origin.present(target, known);
     if let Some(count) = delete(origin, labelled) {
         let cause = counted(count, "row has no target and was", "rows have no target and were")

@@ -55,11 +55,14 @@ pub(crate) fn misspelled(sheet: &Sheet, column: usize, words: &Words) -> Result<
 /// Refuses a label that only ends files and is the start of a common one, as when a log stops in
 /// mid-line.
 pub(crate) fn cut_short(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
-    if column + 1 != sheet.first_columns.unwrap_or(sheet.columns.len()) {
+    if column + 1 != sheet.first_file().columns.len() {
         return Ok(());
     }
-    let mut ends: Vec<_> =
-        sheet.files().map(|rows| sheet.columns[column].code(rows.end - 1)).collect();
+    let mut ends: Vec<_> = sheet
+        .files()
+        .filter_map(|(_, mut rows)| rows.next_back())
+        .map(|row| sheet.columns[column].code(row))
+        .collect();
     ends.sort_unstable();
     let only_ends_files = |same: &[u32]| {
         words

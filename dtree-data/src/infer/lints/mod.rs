@@ -2,12 +2,14 @@
 
 mod labels;
 mod leaks;
+mod marks;
 mod numbers;
 mod rows;
 
 pub(super) use labels::{cut_short, misspelled};
 pub(super) use leaks::leak;
-pub(super) use numbers::{decimal_marks, dressed_numbers, is_broken_number, stray};
+pub(super) use marks::decimal_marks;
+pub(super) use numbers::{dressed_numbers, is_broken_number, stray};
 pub(super) use rows::{second_header, swallowed_rows, totals_row};
 
 use dtree_model::report::Message;

@@ -3,11 +3,9 @@
 use super::{as_category, is_totals_word};
 use crate::infer::words::{Word, Words};
 
-use crate::infer::cardinality::different_numbers;
-use crate::origin::retyping;
-use crate::read::{Cells, Mark, NUMBER, Sheet, looks_numeric, ungrouped};
+use crate::read::{NUMBER, Sheet, looks_numeric, ungrouped};
 use dtree_model::text::quoted;
-use dtree_model::{Diagnostic, DiagnosticKind, Error, Result, message};
+use dtree_model::{Error, Result, message};
 
 const CURRENCIES: &str = "$€£¥₹₩₽";
 
@@ -108,84 +106,4 @@ pub(crate) fn dressed_numbers(sheet: &Sheet, column: usize, words: &Words) -> Re
     let mixed = words.strays().count() > 10
         && words.strays().all(|word| word.text.contains(' ') && unit(&word.text).is_some());
     if grouped || measured || mixed { Err(stray(sheet, column, first)) } else { Ok(()) }
-}
-
-/// Refuses `1,234` where nothing shows whether it is above a thousand, and a mix of marks. Where
-/// one reading is far likelier than the other, it only warns of a column.
-pub(crate) fn decimal_marks(
-    sheet: &Sheet,
-    columns: &[usize],
-) -> Result<Option<(usize, Diagnostic)>> {
-    const EITHER: &str = "could be a decimal mark or a thousands separator";
-    /// As many different values as a column of short lists, such as `1,2`, may have.
-    const LISTS: usize = 20;
-    if sheet.decimal.is_some() {
-        return Ok(None);
-    }
-    let notations = || columns.iter().map(|&column| &sheet.columns[column].notation);
-    let points = notations().any(|notation| notation.point.surely_decimal);
-    let commas = notations().any(|notation| notation.comma.surely_decimal)
-        || !points && sheet.likely_decimal == Some(',');
-    let points = points || !commas && sheet.likely_decimal == Some('.');
-    let doubtful = |mark: Mark, is_settled: bool| {
-        mark.first_row.filter(|_| !mark.surely_decimal && !is_settled)
-    };
-    // Files with semicolons mostly come from countries where a point groups thousands.
-    let point_is_usual = !commas && (points || sheet.delimiter != Some(b';'));
-    for (&column, notation) in columns.iter().zip(notations()) {
-        let (row, why) = if let (Some(point), Some(comma)) =
-            (notation.point.first_row, notation.comma.first_row)
-        {
-            (
-                point.max(comma),
-                "the column has numbers with a point and numbers with a comma".into(),
-            )
-        } else if let Some(row) = doubtful(notation.comma, commas && !points) {
-            (row, format!("the comma {EITHER}"))
-        } else if let Some(row) = doubtful(notation.point, point_is_usual) {
-            (row, format!("the point {EITHER}"))
-        } else {
-            continue;
-        };
-        return Err(sheet.error(
-            column,
-            row,
-            message!(why, "; name the decimal mark with ", decimal = '.', " or ", decimal = ','),
-        ));
-    }
-    let having = |mark: fn(&Cells) -> Mark| {
-        columns
-            .iter()
-            .filter_map(move |&column| Some((column, mark(&sheet.columns[column]).first_row?)))
-    };
-    let warning = |(column, row), cause: &str, fix| {
-        let cause = format!("{}: {cause}", sheet.position(column, row));
-        (column, Diagnostic::warning(DiagnosticKind::AmbiguousColumns, cause).with_fix(fix))
-    };
-    let is_few =
-        |(column, _): (usize, usize)| different_numbers(&sheet.columns[column], LISTS) < LISTS;
-    Ok(match sheet.delimiter {
-        Some(b'\t') if !points => having(|cells| cells.notation.point).next().map(|cell| {
-            let fix = message!(
-                "accept that with ",
-                decimal = '.',
-                ", or read thousands with ",
-                decimal = ','
-            );
-            warning(cell, "the point was read as a decimal mark, but could group thousands", fix)
-        }),
-        Some(b',') if points || having(|cells| cells.notation.comma).all(is_few) => {
-            having(|cells| cells.notation.comma).next().map(|cell| {
-                let name = &sheet.columns[cell.0].name;
-                let fix = message!(
-                    "accept that with ",
-                    retyping(name, "f64"),
-                    ", or keep the text with ",
-                    retyping(name, "category")
-                );
-                warning(cell, "the comma was read as a decimal mark, but could part a list", fix)
-            })
-        }
-        _ => None,
-    })
 }

@@ -55,8 +55,8 @@ pub(crate) fn second_header(sheet: &Sheet, words: &[Words]) -> Result<()> {
 }
 
 /// Refuses the last of a file's rows, if it adds up the others.
-pub(crate) fn totals_row(sheet: &Sheet, words: &[Words], rows: Range<usize>) -> Result<()> {
-    let (last, others) = (rows.end - 1, rows.start..rows.end - 1);
+pub(crate) fn totals_row(sheet: &Sheet, words: &[Words], mut others: Range<usize>) -> Result<()> {
+    let Some(last) = others.next_back() else { return Ok(()) };
     let is_labelled = |(cells, words): (&Cells, &Words)| {
         let word = words.list.get(cells.code(last) as usize);
         word.is_some_and(|word| word.first_row == last && is_totals_word(&word.text))

@@ -32,7 +32,6 @@ pub(super) fn starts(text: &str) -> bool {
 }
 
 pub(super) fn read(Input { file, encoding, text, .. }: Input, request: Request) -> Result<Sheet> {
-    request.refuse_options(&["header", "skip", "skip_ragged", "delimiter"], &file, "JSON")?;
     let mut bytes = Vec::new();
     text.take(limits::JSON_BYTES as u64 + 1)
         .read_to_end(&mut bytes)

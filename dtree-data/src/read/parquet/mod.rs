@@ -1,5 +1,6 @@
 //! Reads Parquet. Each column keeps the type that the file gives it.
 
+mod pandas;
 mod values;
 
 use std::io::Read;
@@ -11,9 +12,11 @@ use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::cells::Declared;
+use super::format::Format;
 use super::request::Request;
 use super::sheet::Sheet;
 use super::source::{Opened, unreadable};
+use pandas::Pandas;
 use values::{Meaning, Values};
 
 /// Rows that are decoded together.
@@ -43,43 +46,27 @@ fn open(opened: Opened) -> Result<Box<dyn FileReader>> {
     Ok(Box::new(guarded(file, || SerializedFileReader::new(bytes::Bytes::from(contents)))?))
 }
 
-/// The columns that hold pandas' index. It writes them last, where they would pass for the target.
-fn index_columns(metadata: &ParquetMetaData) -> Option<Vec<String>> {
-    let pandas = metadata
-        .file_metadata()
-        .key_value_metadata()?
-        .iter()
-        .find(|entry| entry.key == "pandas")?;
-    let described: serde_json::Value = serde_json::from_str(pandas.value.as_ref()?).ok()?;
-    Some(
-        described["index_columns"]
-            .as_array()?
-            .iter()
-            .filter_map(|name| Some(name.as_str()?.into()))
-            .collect(),
-    )
-}
-
 /// Adds the file's columns. Returns the leaf of the schema that each is read from, if it can be.
 fn declare(
     metadata: &ParquetMetaData,
     sheet: &mut Sheet,
     request: &Request,
 ) -> Result<Vec<Option<(usize, Meaning)>>> {
-    let (schema, index) =
-        (metadata.file_metadata().schema_descr(), index_columns(metadata).unwrap_or_default());
+    let (schema, pandas) =
+        (metadata.file_metadata().schema_descr(), Pandas::of(metadata).unwrap_or_default());
     let leaves: std::collections::HashMap<_, _> =
         (0..schema.num_columns()).map(|leaf| (schema.get_column_root_idx(leaf), leaf)).collect();
     let mut fields: Vec<_> = schema.root_schema().get_fields().iter().enumerate().collect();
-    fields.sort_by_key(|(_, field)| !index.iter().any(|name| name == field.name()));
+    // pandas writes its index last, where that would pass for the target.
+    fields.sort_by_key(|(_, field)| !pandas.is_index(field.name()));
     let declare = |(root, field): (usize, &parquet::schema::types::TypePtr)| {
         let leaf = leaves
             .get(&root)
             .copied()
             .filter(|&leaf| field.is_primitive() && schema.column(leaf).max_rep_level() == 0);
-        let meaning = leaf
-            .ok_or("lists or records")
-            .and_then(|leaf| Ok((leaf, Meaning::of(&schema.column(leaf))?)));
+        let meaning = leaf.ok_or("lists or records").and_then(|leaf| {
+            Ok((leaf, pandas.meaning(field.name(), Meaning::of(&schema.column(leaf))?)))
+        });
         let is_row_name = field.name().starts_with("__index_level_");
         let cells = sheet.add_column(&normalized(field.name()), 1, request.mode)?;
         let meaning =
@@ -94,13 +81,8 @@ fn declare(
 
 pub(super) fn read(opened: Opened, mut request: Request) -> Result<Sheet> {
     let file = &opened.file.clone();
-    request.refuse_options(
-        &["header", "skip", "skip_ragged", "delimiter", "decimal", "encoding"],
-        file,
-        "Parquet",
-    )?;
-    let (reader, mut sheet) = (open(opened)?, request.sheet(file, None, std::iter::empty()));
-    sheet.counts_rows = true;
+    let reader = open(opened)?;
+    let mut sheet = request.sheet(file, None, std::iter::empty()).of_format(Format::Parquet);
     let (groups, leaves) =
         (reader.metadata().row_groups(), declare(reader.metadata(), &mut sheet, &request)?);
     let total = |size: fn(&parquet::file::metadata::RowGroupMetaData) -> i64| {

@@ -16,6 +16,8 @@ const NANOSECONDS: i128 = 1_000_000_000;
 pub(super) enum Meaning {
     Truth,
     Number(NumberType),
+    /// Whole numbers that stand for categories.
+    Codes(NumberType),
     /// With so many places.
     Decimal(i32),
     Text,
@@ -23,6 +25,16 @@ pub(super) enum Meaning {
     Date,
     /// In units of so many nanoseconds.
     Moment(i128),
+    /// Since midnight, in the same way.
+    TimeOfDay(i128),
+}
+
+fn nanoseconds(unit: TimeUnit) -> i128 {
+    match unit {
+        TimeUnit::MILLIS => 1_000_000,
+        TimeUnit::MICROS => 1_000,
+        TimeUnit::NANOS => 1,
+    }
 }
 
 impl Meaning {
@@ -33,21 +45,14 @@ impl Meaning {
             (Type::BOOLEAN, ..) => Self::Truth,
             (Type::FLOAT, ..) => Self::Number(N::F32),
             (Type::DOUBLE, ..) => Self::Number(N::F64),
-            (Type::INT96, ..) => Self::Moment(1),
-            (_, Some(LogicalType::Timestamp(timestamp)), _)
-                if timestamp.unit == TimeUnit::NANOS =>
-            {
-                Self::Moment(1)
+            (_, Some(LogicalType::Timestamp(moment)), _) => Self::Moment(nanoseconds(moment.unit)),
+            (_, Some(LogicalType::Time(time)), _) => Self::TimeOfDay(nanoseconds(time.unit)),
+            (Type::INT96, ..) | (.., Old::TIMESTAMP_MICROS) => {
+                Self::Moment(nanoseconds(TimeUnit::MICROS))
             }
-            (_, Some(LogicalType::Timestamp(timestamp)), _)
-                if timestamp.unit == TimeUnit::MICROS =>
-            {
-                Self::Moment(1_000)
-            }
-            (.., Old::TIMESTAMP_MICROS) => Self::Moment(1_000),
-            (_, Some(LogicalType::Timestamp(_)), _) | (.., Old::TIMESTAMP_MILLIS) => {
-                Self::Moment(1_000_000)
-            }
+            (.., Old::TIMESTAMP_MILLIS) => Self::Moment(nanoseconds(TimeUnit::MILLIS)),
+            (.., Old::TIME_MICROS) => Self::TimeOfDay(nanoseconds(TimeUnit::MICROS)),
+            (.., Old::TIME_MILLIS) => Self::TimeOfDay(nanoseconds(TimeUnit::MILLIS)),
             (.., Old::DATE) => Self::Date,
             (.., Old::DECIMAL) if column.type_precision() <= 38 => {
                 Self::Decimal(column.type_scale())
@@ -84,10 +89,10 @@ impl Meaning {
             )
         };
         let text = match self {
-            Self::Number(NumberType::U32) => {
+            Self::Number(NumberType::U32) | Self::Codes(NumberType::U32) => {
                 return Value::Number(Number::Whole((whole as u32).into()));
             }
-            Self::Number(NumberType::U64) => {
+            Self::Number(NumberType::U64) | Self::Codes(NumberType::U64) => {
                 return Value::Number(Number::Whole((whole as u64).into()));
             }
             Self::Decimal(places @ 1..=38) => {
@@ -100,6 +105,7 @@ impl Meaning {
                 moment(whole * 86_400 * NANOSECONDS).map(|moment| moment.date_naive().to_string())
             }
             Self::Moment(unit) => moment(whole * unit).map(|moment| moment.naive_utc().to_string()),
+            Self::TimeOfDay(unit) => moment(whole * unit).map(|moment| moment.time().to_string()),
             _ => return Value::Number(Number::Whole(whole)),
         };
         Value::Text(text.unwrap_or_else(|| whole.to_string()).into_bytes().into())
@@ -176,9 +182,9 @@ impl Values {
             ColumnReader::Int64ColumnReader(reader) => {
                 decode(reader, count, |&whole| Ok(meaning.of_whole(whole.into())))
             }
-            ColumnReader::Int96ColumnReader(reader) => decode(reader, count, |moment| {
-                Ok(Meaning::Moment(1_000).of_whole(moment.to_micros().into()))
-            }),
+            ColumnReader::Int96ColumnReader(reader) => {
+                decode(reader, count, |moment| Ok(meaning.of_whole(moment.to_micros().into())))
+            }
             ColumnReader::FloatColumnReader(reader) => {
                 decode(reader, count, |&float| Ok(Value::Number(Number::F32(float))))
             }
