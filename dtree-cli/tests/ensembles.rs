@@ -80,7 +80,7 @@ fn every_subcommand_takes_an_ensemble() {
         );
     }
     let cut = folder.json(
-        "train @credit_g --algo boost --early-stopping false --max-leaves 9 --max-bytes 2500",
+        "train @credit_g --algo boost --early-stopping false --max-leaves 9 --max-bytes 600",
     );
     let small = folder.json("train @credit_g --algo forest --trees 20 --max-bytes 8000");
     assert!(small["trees"] == 20 && small["table_bytes"].as_u64() <= Some(8000), "{small}");
@@ -88,8 +88,14 @@ fn every_subcommand_takes_an_ensemble() {
         folder.messages("train @credit_g --algo forest --trees 2 --threshold 0.0001"),
         "one answer for every row",
     );
-    assert!((2_200..=2_500).contains(&cut["table_bytes"].as_u64().unwrap()), "{cut}");
-    assert_says(cut["recipe"].to_string(), "max_leaves 9");
+    assert!((540..=600).contains(&cut["table_bytes"].as_u64().unwrap()), "{cut}");
+    assert!(cut["leaves"].as_u64() <= cut["trees"].as_u64().map(|trees| 9 * trees), "{cut}");
+    let [free, capped] = ["", " --max-depth 30 --max-leaves 500"]
+        .map(|caps| folder.json(&format!("train @credit_g --algo forest --max-bytes 200{caps}")));
+    assert_eq!(free["score"], capped["score"]);
+    let crowded = folder.json("train @wine --task classification --algo boost --trees 1000 --max-bytes 200 --early-stopping false");
+    assert_says(crowded["recipe"].to_string(), "at 0.4");
+    assert_says(crowded["recipe"].to_string(), "short of the 1000 asked for");
     assert_says(folder.refusal("train @soybean --algo boost --max-bytes 30", 1), "no room");
     assert_says(folder.refusal("train @iris --algo forest --trace", 2), "for a single tree");
     assert_says(folder.refusal("train @iris --algo forest --alpha 0.1", 2), "`alpha`");

@@ -285,3 +285,61 @@ fn the_last_row_of_each_file_is_checked() {
         }
     }
 }
+
+#[test]
+fn pandas_own_types_keep_their_meaning() {
+    let folder = Folder::new();
+    folder.write("t.parquet", include_bytes!("parquet/pandas.parquet"));
+    assert_says(folder.refusal("train t.parquet", 1), "`half`, holds 16-bit floats");
+    assert_says(folder.refusal("train t.parquet --target half", 1), "holds 16-bit floats");
+    let report = folder.json("train t.parquet --target version --features wait,grade --out m.json");
+    assert_eq!([0, 1].map(|at| &report["features"][at]["type"]), ["f64", "category"]);
+    assert_says(folder.run("predict m.json t.parquet --keep wait,clock"), ",00:30:00\n");
+    assert_says(folder.run("predict m.json t.parquet --keep wait"), ",1.5");
+    // The cut lies between the text of the `f32` 0.1 and its value.
+    folder.table("wide.csv", "x,y / 0.1,a / 0.100000002,b");
+    folder.run("train wide.csv --out wide.json");
+    assert_eq!(folder.run("predict wide.json t.parquet --keep x"), "prediction,x\nb,0.1\nb,0.2\n");
+    folder.table("old.csv", "version,x / 1.1,0.1 / v2,0.2");
+    folder.run("train old.csv --types version=category --out old.json");
+    assert_says(folder.messages("train t.parquet --schema old.json"), "`1.10`, `1.2`");
+}
+
+#[test]
+fn a_cell_means_in_several_files_what_it_does_alone() {
+    let folder = Folder::new();
+    folder.write("t.parquet", include_bytes!("parquet/pandas.parquet"));
+    folder.table("t.csv", "version,half,x / 1.2,1,0.1 / 1.10,2,0.2 / NA,3,0.3");
+    let both = "train t.parquet t.csv --target version --encoding utf-8 --features";
+    let report = folder.json(&format!("{both} x"));
+    assert_eq!([&report["features"][0]["type"], &report["rows"]], [&json!("f32"), &json!(4)]);
+    assert_says(folder.refusal(&format!("{both} x,half --types half=f32"), 1), "16-bit floats");
+    assert_says(
+        folder.refusal(&format!("{both} x --group grade"), 1),
+        "t.csv has no column `grade`",
+    );
+
+    folder.table("point.csv", "w,g,y / 1234.5,5,a / 2.5,6,b");
+    folder.table("comma.csv", "y;g;w / a;5.0;1234,5 / b;6.0;2,5");
+    folder.table("either.csv", "y;g;w / a;5;1.234 / b;6;2");
+    assert_says(folder.refusal("train point.csv either.csv", 1), "either.csv, line 2, column 3");
+    let marks = folder.run("train point.csv comma.csv --features w");
+    assert_says(marks, "w <= 618.5");
+    let grouped = folder.json("eval point.csv comma.csv --group g");
+    assert_says(grouped["scored_on"].to_string(), "2-fold");
+}
+
+#[test]
+fn a_schema_merges_no_values_silently() {
+    let folder = Folder::new();
+    folder.table("old.csv", "x,code,y / 0.5,007,a / 1.5,x,b");
+    folder.table("new.csv", "x,code,y / 1000000.001,007,a / 1.5,7,b");
+    folder.run("train old.csv --types code=category --optional --out old.json");
+    let notes = folder.messages("train new.csv --schema old.json");
+    assert_says(&notes, "`x` has more digits than its field's `f32` holds");
+    assert_says(&notes, "added after the others: `7`");
+    assert_eq!(
+        folder.json("train new.csv --schema old.json --optional=false")["features"][0]["type"],
+        "f32"
+    );
+}

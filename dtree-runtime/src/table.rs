@@ -64,6 +64,15 @@ pub enum Leaf {
     Counts(u32),
 }
 
+impl Leaf {
+    /// How many bits or counts it has.
+    #[inline(always)]
+    pub const fn size(self) -> u32 {
+        let (Self::Bits(size) | Self::Counts(size)) = self;
+        size
+    }
+}
+
 /// Where a row stands in a [`Table`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -130,8 +139,7 @@ impl Table<'_> {
     /// The number in a single tree's leaf.
     #[inline(always)]
     pub const fn answer(&self, leaf: u32) -> usize {
-        let (Leaf::Bits(width) | Leaf::Counts(width)) = self.leaf;
-        self.number(leaf, width) as usize
+        self.number(leaf, self.leaf.size()) as usize
     }
 
     #[inline(always)]

@@ -44,3 +44,14 @@ def fixtures() -> None:
         "y": pa.array(["a", "b", "a"]),
     }
     pq.write_table(pa.table(columns), folder / "types.parquet", data_page_version="2.0")
+    frame = pd.DataFrame(
+        {
+            "wait": pd.to_timedelta([1500, 90_000], unit="ms"),
+            "clock": [datetime.time(0, 30), datetime.time(13, 5, 1)],
+            "grade": pd.Categorical([3, 10]),
+            "x": pd.Series([0.1, 0.2], dtype="float32"),
+            "version": ["1.10", "1.2"],
+            "half": pd.Series([1, 2], dtype="float16"),
+        }
+    )
+    frame.to_parquet(folder / "pandas.parquet")

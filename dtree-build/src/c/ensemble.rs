@@ -50,15 +50,26 @@ pub(super) fn functions(names: &Names, head: &Head, compact: &Compact) -> String
     };
     let [divisor, factor] =
         head.divisor_and_factor.map_or(Default::default(), |pair| pair.map(real));
-    let raw = fill!(
-        "raw",
-        divisor,
-        factor,
-        is_narrow = head.is_narrow,
-        scores = head.base.len(),
-        base = indented(2, head.base.iter().map(|&base| real(base) + ",")),
-        trees = each_leaf(compact, head, &format!("$_rounded_($_plus_(sums[score], {value}))")),
-    );
+    let (bases, base) = match head.base {
+        [only] => (String::new(), real(*only)),
+        all => (
+            literals::bytes(
+                "$_bases_",
+                &Vec::from_iter(all.iter().flat_map(|base| base.to_le_bytes())),
+            ),
+            read("$_bases_", "64 * (uint32_t)score", 64),
+        ),
+    };
+    let raw = bases
+        + &fill!(
+            "raw",
+            base,
+            divisor,
+            factor,
+            is_narrow = head.is_narrow,
+            scores = head.base.len(),
+            trees = each_leaf(compact, head, &format!("$_rounded_($_plus_(sums[score], {value}))")),
+        );
     finder(names, compact)
         + &tally.unwrap_or_default()
         + &raw
@@ -140,6 +151,8 @@ fn answers(names: &Names, head: &Head, is_tallied: bool) -> String {
     let (positive, from) = head.threshold.map_or_else(Default::default, |threshold| {
         (threshold.class, format!("{:#x}u", threshold.from.to_bits()))
     });
+    let order =
+        Vec::from_iter(head.precedence.iter().flat_map(|&class| (class as u16).to_le_bytes()));
     link + &fill!(
         "classes",
         scores,
@@ -152,6 +165,6 @@ fn answers(names: &Names, head: &Head, is_tallied: bool) -> String {
         is_tallied,
         first_other = usize::from(positive == 0),
         has_total = head.link == Link::Softmax && head.cut.is_none(),
-        precedence = Vec::from_iter(head.precedence.iter().map(usize::to_string)).join(", "),
+        order = if order.is_empty() { String::new() } else { literals::bytes("$_order_", &order) },
     )
 }

@@ -6,7 +6,8 @@ use dtree_model::schema::{FieldType, Key, NumberType, Schema};
 
 use super::literals;
 
-/// The keywords of C and C++, and the lower-case macros and types that are likely to be in scope.
+/// The keywords of C and C++ that are not Rust's too, which `distinct` avoids by itself; and the
+/// lower-case macros and types that are likely to be in scope.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool case catch char char8_t char16_t \
     char32_t class co_await co_return co_yield compl complex concept const_cast consteval constexpr constinit \
     decltype default delete double dynamic_cast errno explicit export float friend goto i386 imaginary inline int \
@@ -153,6 +154,10 @@ impl<'a> Names<'a> {
     pub(super) fn is_present(&self, feature: usize, field: &str) -> Option<String> {
         let own = &self.schema.features[feature];
         match &self.enums[feature] {
+            // Where such an enum is a byte, gcc would warn that `<` always holds.
+            Some(named) if named.constants.len() == 256 => {
+                Some(format!("(unsigned){field} >> 8 == 0"))
+            }
             Some(named) => Some(format!("(unsigned){field} < {}", named.constants.len())),
             None if own.is_float() => Some(format!("$_is_{}_({field})", own.ty.name())),
             None => own.optional.then(|| format!("{field}.is_present")),

@@ -28,7 +28,10 @@ pub(super) fn function(names: &Names, model: &Model) -> String {
             let value = key.map(|key| names.value(feature, key)).or(missing).or(nan);
             lines.extend(value.map(|value| format!("{} = {value};", names.read(feature, &field))));
         }
-        lines.push(format!("wrong += predict(&row) != {};", names.answer(*answer)));
+        // A literal may be more precise than its type, unless it is cast.
+        let cast =
+            if names.classes().is_none() { format!("({})", names.output()) } else { String::new() };
+        lines.push(format!("wrong += predict(&row) != {cast}{};", names.answer(*answer)));
     }
     fill!("self_test", output = names.output(), rows = rows.len(), lines = indented(1, lines))
 }

@@ -36,7 +36,7 @@ pub(super) fn walker(names: &Names, name: &str, packed: &Packed) -> String {
                 width,
             )
         });
-    let (Leaf::Bits(leaf) | Leaf::Counts(leaf)) = table.leaf;
+
     let walk = fill!(
         "walker",
         name,
@@ -45,7 +45,7 @@ pub(super) fn walker(names: &Names, name: &str, packed: &Packed) -> String {
         kind,
         missing_passes,
         operand,
-        leaf,
+        leaf = table.leaf.size(),
         is_shared = table.index_bits.is_some(),
         index = read(name, "at + 2", table.index_bits.unwrap_or(0)),
         own_bits = 2 + table.index_bits.unwrap_or(table.test_bits()),

@@ -1,5 +1,6 @@
 //! Fills the pieces of C in `templates`. There, `@name` stands for a value, as does `@name{}` within
-//! a word. The lines between `@if name`, `@else` and `@end` are kept or dropped by whether it is set.
+//! a word. The lines between `@if name`, `@else` and `@end` are kept or dropped by whether the value
+//! is set: an empty one, 0 and `false` are not.
 
 use std::fmt::Display;
 

@@ -2,7 +2,6 @@
 
 use dtree_model::lower::{Function, Packed, Predictions, Program};
 use dtree_model::schema::{FieldType, Number};
-use dtree_runtime::table::Leaf;
 
 use super::branches::Printer;
 use super::names::Names;
@@ -11,8 +10,7 @@ use super::{literals, table};
 
 /// The number in a row's leaf.
 fn leaf(name: &str, packed: &Packed) -> String {
-    let (Leaf::Bits(width) | Leaf::Counts(width)) = packed.layout.leaf;
-    table::read(name, &format!("{name}leaf_(row, 0)"), width)
+    table::read(name, &format!("{name}leaf_(row, 0)"), packed.layout.leaf.size())
 }
 
 pub(super) fn predict(names: &Names, program: &Program) -> String {
@@ -34,6 +32,7 @@ pub(super) fn predict(names: &Names, program: &Program) -> String {
             Number::F32(amount) => amount.to_le_bytes().to_vec(),
             amount => amount.to_f64().to_le_bytes().into(),
         },
+        _ if names.schema.classes.len() <= 256 => vec![names.class(key) as u8],
         _ => (names.class(key) as u16).to_le_bytes().into(),
     };
     let (answers, number): (Vec<_>, _) =
@@ -47,7 +46,7 @@ pub(super) fn predict(names: &Names, program: &Program) -> String {
         ),
     };
     let answer = match width {
-        16 => format!("({output}){bits}"),
+        8 | 16 => format!("({output}){bits}"),
         32 => format!("$_to_float_({bits})"),
         _ => format!("$_to_double_({bits})"),
     };

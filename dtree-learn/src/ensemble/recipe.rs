@@ -24,9 +24,9 @@ pub(crate) struct Recipe {
     pub l2: f64,
     pub stops_early: bool,
     pub max_bytes: Option<usize>,
-    /// Whether the options settle the number of trees, their size, and the learning rate.
+    /// Whether the options settle the number of trees, and the learning rate.
     pub is_counted: bool,
-    pub is_sized: bool,
+
     pub is_paced: bool,
 }
 
@@ -35,7 +35,7 @@ impl Recipe {
         let (task, rows, features) =
             (table.schema.task(), table.rows.len(), table.schema.features.len());
         let (mut training, is_forest) = (training.clone(), training.algo == Some(Algo::Forest));
-        let is_sized = training.max_leaves.is_some() || training.max_depth.is_some();
+
         let stops_early = !is_forest && training.early_stopping != Some(false);
         // Breiman's choices for classes. Amounts and gradients are noisier, and want larger leaves.
         let votes = is_forest && task == Task::Classification;
@@ -73,7 +73,7 @@ impl Recipe {
             stops_early,
             max_bytes: training.max_bytes,
             is_counted: training.trees.is_some(),
-            is_sized,
+
             is_paced: training.learning_rate.is_some(),
         }
     }
@@ -90,7 +90,7 @@ impl Recipe {
         let share = self.subsample.map(|share| format!(", subsample {share}")).unwrap_or_default();
         let budget =
             self.max_bytes.map(|bytes| format!(", within {bytes} bytes")).unwrap_or_default();
-        let asked = (count < self.trees && self.max_bytes.is_some())
+        let asked = (count < self.trees && !self.stops_early)
             .then(|| format!(", and short of the {} asked for", self.trees));
         let budget = budget + &asked.unwrap_or_default();
         let kind = match self.algo {
@@ -101,7 +101,7 @@ impl Recipe {
                 "boosting, {} at {}{}",
                 dtree_model::text::counted(count, "round", "rounds"),
                 self.learning_rate,
-                if count < self.trees && self.max_bytes.is_none() { ", stopped early" } else { "" }
+                if count < self.trees && self.stops_early { ", stopped early" } else { "" }
             ),
         };
         format!("{kind}{leaves}, min_leaf {}{features}{share}{budget}", self.rules.min_leaf)

@@ -1,12 +1,15 @@
+@if order
+@order
+@end
 static inline unsigned $_likeliest_(const uint64_t *raw) {
 @if cut
     return $_exceeds_(raw[0], @cut) ? @own : !@own;
 @else
-@if precedence
-    static const uint16_t order[] = {@precedence};
-    unsigned best = order[0];
+@if order
+    unsigned best = (unsigned)$_bits_($_order_, 0, 16);
     for (unsigned place = 1; place <= @scores - 1; place++) {
-        if ($_exceeds_(raw[order[place]], raw[best])) best = order[place];
+        unsigned index = (unsigned)$_bits_($_order_, 16 * (uint32_t)place, 16);
+        if ($_exceeds_(raw[index], raw[best])) best = index;
     }
 @else
     unsigned best = 0;

@@ -8,19 +8,16 @@ static inline uint64_t $_rounded_(uint64_t real) {
 
 /* The scores before the link. */
 static inline void $_raw_(const $_features *row, uint64_t *sums) {
-    static const uint64_t base[@scores] = {
-@base
-    };
     unsigned score;
 @if divisor
     for (score = 0; score < @scores; score++) sums[score] = 0;
 @trees
     for (score = 0; score < @scores; score++) {
         uint64_t mean = $_rounded_($_over_(sums[score], @divisor));
-        sums[score] = $_rounded_($_plus_($_rounded_($_times_(mean, @factor)), base[score]));
+        sums[score] = $_rounded_($_plus_($_rounded_($_times_(mean, @factor)), @base));
     }
 @else
-    for (score = 0; score < @scores; score++) sums[score] = base[score];
+    for (score = 0; score < @scores; score++) sums[score] = @base;
 @trees
 @end
 }

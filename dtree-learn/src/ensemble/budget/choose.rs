@@ -11,6 +11,8 @@ use crate::score::Outcomes;
 
 pub(super) struct Trial<'a> {
     pub size: Size,
+    /// Whether it has fewer rounds than would fit.
+    pub is_stopped_early: bool,
     /// For each fold: its trees as they grew.
     grown: Vec<Estimator>,
     loss: f64,
@@ -31,10 +33,10 @@ impl<'a> Chooser<'a, '_> {
     pub(super) fn best(&self, guess: Size) -> Option<Trial<'a>> {
         self.folds.first()?;
         let (recipe, mut best) = (self.budget.recipe, self.grown(guess));
-        let is_free = !recipe.is_counted && !recipe.is_sized;
+
         for factor in [0.5, 2.0] {
             // Larger trees are tried only if smaller ones did not gain.
-            while is_free
+            while !recipe.is_counted
                 && (factor < 1.0 || best.size.leaves >= guess.leaves)
                 && let Some(trial) = self.resized(best.size, factor)
                 && trial.loss < best.loss
@@ -48,14 +50,14 @@ impl<'a> Chooser<'a, '_> {
                 self.scored(Size { rounds: best.size.rounds / 2, ..best.size }, best.grown.clone())
             && trial.loss < best.loss
         {
-            best = trial;
+            best = Trial { is_stopped_early: true, ..trial };
         }
         Some(best)
     }
 
     /// A trial of trees with so many times the leaves, and as many leaves in all.
     fn resized(&self, Size { leaves, rounds, .. }: Size, factor: f64) -> Option<Trial<'a>> {
-        let next = ((leaves as f64 * factor) as usize).min(self.budget.most_leaves()).max(2);
+        let next = self.budget.leaves(leaves as f64 * factor);
         let size = self.budget.size(next, rounds * leaves / next);
         (next < leaves || next > leaves && rounds > 1).then(|| self.grown(size))
     }
@@ -111,6 +113,7 @@ impl<'a> Chooser<'a, '_> {
         let metric = goal.given_metric.unwrap_or(usual);
         Trial {
             size,
+            is_stopped_early: false,
             grown,
             loss: all.clone().choosing().loss(metric).unwrap_or(f64::INFINITY),
             outcomes: all,

@@ -40,7 +40,7 @@ impl Grid {
         let (low, high) =
             values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
         let steps = bits.exp2() - 1.0;
-        // With so short a unit, every sum is exact.
+        // The unit keeps 7 of its 53 bits, so that every sum of its multiples is exact.
         let unit = Some(f64::from_bits(((high - low) / steps).to_bits() >> 46 << 46))
             .filter(|unit| unit.is_normal())
             .unwrap_or(1.0);

@@ -24,7 +24,7 @@ use crate::grow::{Rules, Sample};
 /// About what a leaf and its test take, before any tree is there to measure.
 const BITS_A_LEAF: usize = 20;
 const MOST_ROUNDS: usize = 300;
-const MOST_BOOSTED_LEAVES: usize = 32;
+
 /// So many held-out rows, in at most so many folds, choose a size.
 const ROWS_TO_CHOOSE_BY: usize = 1_000;
 const MOST_FOLDS: usize = 5;
@@ -92,14 +92,13 @@ pub(crate) fn within<'a>(
         held_out: points.unwrap_or_default(),
         ..LearningCurve::new(recipe.algo, fitter.goal.metric)
     };
+    let followed = Recipe {
+        trees: if recipe.is_counted { recipe.trees } else { size.rounds },
+        stops_early: best.as_ref().is_some_and(|best| best.is_stopped_early),
+        ..budget.recipe(size)
+    };
     let held_out = best.map(|best| (best.outcomes, ScoredOn::Sizing));
-    Ok((
-        Grown { estimator, gains, curve, held_out },
-        Recipe {
-            trees: if recipe.is_counted { recipe.trees } else { size.rounds },
-            ..budget.recipe(size)
-        },
-    ))
+    Ok((Grown { estimator, gains, curve, held_out }, followed))
 }
 
 type Gains = Vec<Vec<(usize, f64)>>;
@@ -109,13 +108,11 @@ impl Budget<'_> {
         if self.recipe.is_counted { self.recipe.trees } else { self.recipe.trees.min(MOST_ROUNDS) }
     }
 
-    fn most_leaves(self) -> usize {
-        let most = if self.recipe.algo == Algo::Boost {
-            MOST_BOOSTED_LEAVES
-        } else {
-            self.fitter.data.table.rows.len()
-        };
-        self.recipe.rules.max_leaves.filter(|_| self.recipe.is_sized).unwrap_or(most)
+    /// So many leaves for a tree, or the nearest number that the rules allow.
+    fn leaves(self, wanted: f64) -> usize {
+        let Rules { max_leaves, max_depth, .. } = self.recipe.rules;
+        let most = max_leaves.unwrap_or(self.fitter.data.table.rows.len());
+        (wanted as usize).max(2).min(most).min(1 << max_depth.min(30))
     }
 
     /// As much of a sample as a trial needs.
@@ -146,20 +143,12 @@ impl Budget<'_> {
         let classes = self.fitter.data.table.schema.classes.len();
         let per_round = if self.recipe.algo == Algo::Boost && classes > 2 { classes } else { 1 };
         let room = (self.bytes.saturating_mul(8) / BITS_A_LEAF / per_round) as f64;
-        let leaves = match self.recipe.algo {
-            _ if self.recipe.is_sized => self.most_leaves(),
-            _ if self.recipe.is_counted => room as usize / self.recipe.trees,
-            Algo::Forest => (1.2 * room.sqrt()) as usize,
-            _ => (0.6 * room.sqrt()) as usize,
-        };
-        let leaves =
-            if self.recipe.is_sized { leaves } else { leaves.min(self.most_leaves()).max(2) };
-        let rounds = if self.recipe.is_counted {
-            self.recipe.trees
-        } else {
-            room as usize / leaves.min(1 << self.recipe.rules.max_depth.min(20))
-        };
-        self.size(leaves, rounds)
+        let leaves = self.leaves(match self.recipe.algo {
+            _ if self.recipe.is_counted => room / self.recipe.trees as f64,
+            Algo::Forest => 1.2 * room.sqrt(),
+            _ => 0.6 * room.sqrt(),
+        });
+        self.size(leaves, room as usize / leaves)
     }
 
     fn size(self, leaves: usize, rounds: usize) -> Size {
@@ -176,14 +165,7 @@ impl Budget<'_> {
     fn recipe(self, Size { leaves, rounds, learning_rate }: Size) -> Recipe {
         Recipe {
             trees: rounds,
-            rules: Rules {
-                max_leaves: if self.recipe.is_sized {
-                    self.recipe.rules.max_leaves
-                } else {
-                    Some(leaves)
-                },
-                ..self.recipe.rules.clone()
-            },
+            rules: Rules { max_leaves: Some(leaves), ..self.recipe.rules.clone() },
             learning_rate,
             stops_early: false,
             ..self.recipe.clone()
@@ -207,22 +189,17 @@ impl Budget<'_> {
             / lower::footprint(estimator, &self.fitter.data.table.schema).table_bytes as f64
     }
 
-    /// The size that about fills the budget, with its trees. Their number gives way, unless it is settled.
+    /// The size that about fills the budget, with its trees. It changes their number, or their leaves
+    /// if the options give the number.
     fn filled(self, sample: &Sample, mut size: Size) -> (Size, Estimator) {
         let mut grown = self.grow(sample, size).0;
         for _ in 0..MOST_REGROWTHS {
             let room = self.room(&self.refitted(sample, &grown, size.rounds));
-            let next = match (self.recipe.is_counted, self.recipe.is_sized) {
+            let has_all_trees = self.recipe.is_counted && size.rounds == self.recipe.trees;
+            let next = match room {
                 _ if (1.0..1.0 / FULL).contains(&room) => size,
-                (true, false)
-                    if size.leaves > 2 || room > 1.0 && size.rounds == self.recipe.trees =>
-                {
-                    Size {
-                        leaves: ((size.leaves as f64 * room) as usize)
-                            .min(self.most_leaves())
-                            .max(2),
-                        ..size
-                    }
+                _ if has_all_trees && (size.leaves > 2 || room > 1.0) => {
+                    Size { leaves: self.leaves(size.leaves as f64 * room), ..size }
                 }
                 _ => Size {
                     rounds: ((size.rounds as f64 * room) as usize).clamp(1, self.most_rounds()),
@@ -249,10 +226,7 @@ impl Budget<'_> {
             let fewer = |count: usize| ((count as f64 * room) as usize).min(count - 1);
             if room >= 1.0 {
                 return Ok((size, estimator, gains));
-            } else if !self.recipe.is_sized
-                && size.leaves > 2
-                && (self.recipe.is_counted || size.rounds == 1)
-            {
+            } else if size.leaves > 2 && (self.recipe.is_counted || size.rounds == 1) {
                 size.leaves = fewer(size.leaves).max(2);
                 (grown, gains) = self.grow(sample, size);
             } else if size.rounds > 1 {

@@ -39,11 +39,13 @@ pub(super) fn worth_sharing(
     let keys = || wishes.iter().flatten().map(|wish| wish.key);
     let least = keys().min()?;
     let spread = keys().fold(0, |bits, key| bits | (key - least));
+    // A test holds the bits in which thresholds differ, its feature, and a flag.
     let test_bits =
         (spread >> (spread.trailing_zeros() % Key::BITS)).max(1).ilog2() + 2 + wishes.len().ilog2();
     // An index has whole bits, so the count is a power of two.
     let index_bits =
         ((bytes as f64 * 8.0 * SHARE_OF_BUDGET / f64::from(test_bits)) as usize).max(2).ilog2();
+    // Sharing is not worth it if an index saves three bits or fewer, or most indices would be idle.
     if test_bits <= index_bits + 3 || keys().count() <= 1 << index_bits.min(30) >> 2 {
         return None;
     }
@@ -55,6 +57,7 @@ pub(super) fn worth_sharing(
         .flat_map(|tree| tree.splits())
         .filter(|split| !matches!(split.test, Test::AtMost(_)))
         .count();
+    // Tests of categories need indices too, but leave at least half to the thresholds.
     for _ in 0..(1usize << index_bits).saturating_sub(sets).max(1 << index_bits >> 1) {
         let (feature, &(gain, index)) =
             bests.iter().enumerate().max_by(|a, b| a.1.0.total_cmp(&b.1.0))?;

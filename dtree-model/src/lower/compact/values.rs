@@ -129,8 +129,8 @@ fn common_unit<'a>(mut values: impl Iterator<Item = &'a f64>, least: f64) -> Opt
     })
 }
 
-/// Small multiples of one unit, which for a tally should divide the base too. Only if every score
-/// gains as often `may_shift` them to start at 0.
+/// Small multiples of one unit, which for a tally should divide the base too. They may be shifted to
+/// start at 0 if the trees take the scores in turn, since each score's total shift is then known.
 fn whole(leaves: &[Entries], all: &[f64], base: &[f64], may_shift: bool) -> Option<Numbered> {
     let finest = all.iter().fold(0.0, |largest, value| value.abs().max(largest)) / MOST_UNITS;
     let unit =

@@ -28,7 +28,7 @@ pub struct Packed {
 pub(super) enum Leaves {
     /// Themselves, in so many bits.
     Numbers(u32),
-    /// Indices of these lists, which have each of so many counts that is not 0, after its place.
+    /// Indices of lists of so many counts. A list holds the place and value of each that is not 0.
     Counts(u32, Vec<Vec<(u32, u32)>>),
 }
 
@@ -64,16 +64,29 @@ impl Leaves {
     }
 }
 
+/// A subtree's size, before the width of a link is known.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    other_bits: u64,
+    links: u64,
+}
+
+impl Size {
+    fn with_links_of(self, bits: u32) -> u64 {
+        self.other_bits + self.links * u64::from(bits)
+    }
+}
+
 /// A table whose size is known, but that is not yet written.
 pub(super) struct Packer<'a> {
     nodes: Nodes<'a>,
     questions: Questions,
     leaves: &'a Leaves,
     pub layout: Table<'static>,
-    /// Whether each tree follows its length.
+    /// An ensemble's trees each start with their length.
     is_ensemble: bool,
-    /// By node: the bits of its subtree without any links, and how many links it has.
-    sizes: Vec<[u64; 2]>,
+    /// By node: that of its subtree.
+    sizes: Vec<Size>,
     /// The length of the three sections.
     pub bits: u64,
 }
@@ -92,16 +105,22 @@ impl<'a> Packer<'a> {
         let shared_bits = |width: u32| count * u64::from(width) + tests * test_bits;
         layout.index_bits = Some(bits_for(tests - 1))
             .filter(|&width| width + 2 <= WINDOW_BITS && shared_bits(width) < count * test_bits);
-        let (own, mut sizes) =
-            (2 + layout.index_bits.map_or(test_bits, u64::from), vec![[0; 2]; nodes.all.len()]);
+        let (own, mut sizes) = (
+            2 + layout.index_bits.map_or(test_bits, u64::from),
+            vec![Size::default(); nodes.all.len()],
+        );
         for (index, node) in nodes.all.iter().enumerate().rev() {
-            sizes[index] = node.next.iter().fold(
-                [own, u64::from(first_of_two(node).is_some())],
-                |[bits, links], next| match *next {
-                    Next::Leaf(answer) => [bits + leaves.bits(answer), links],
-                    Next::Node(child) => [bits + sizes[child][0], links + sizes[child][1]],
-                },
-            );
+            let mut size = Size { other_bits: own, links: first_of_two(node).is_some().into() };
+            for next in node.next {
+                match next {
+                    Next::Leaf(answer) => size.other_bits += leaves.bits(answer),
+                    Next::Node(child) => {
+                        size.other_bits += sizes[child].other_bits;
+                        size.links += sizes[child].links;
+                    }
+                }
+            }
+            sizes[index] = size;
         }
         let roots = nodes.roots.iter().copied();
         let linked: Vec<_> = nodes
@@ -110,8 +129,7 @@ impl<'a> Packer<'a> {
             .filter_map(first_of_two)
             .chain(roots.clone().filter(|_| is_ensemble))
             .collect();
-        let size =
-            |node: usize, link_bits: u32| sizes[node][0] + sizes[node][1] * u64::from(link_bits);
+        let size = |node: usize, link_bits| sizes[node].with_links_of(link_bits);
         while let needed =
             bits_for(linked.iter().map(|&node| size(node, layout.link_bits)).max().unwrap_or(0))
             && needed > layout.link_bits
@@ -141,10 +159,7 @@ impl<'a> Packer<'a> {
     pub(super) fn pack(self, more: &Bits) -> Packed {
         let (layout, mut bits) = (self.layout, Bits::default());
         let link = |node: usize, bits: &mut Bits| {
-            bits.push(
-                self.sizes[node][0] + self.sizes[node][1] * u64::from(layout.link_bits),
-                layout.link_bits,
-            )
+            bits.push(self.sizes[node].with_links_of(layout.link_bits), layout.link_bits)
         };
         for &root in &self.nodes.roots {
             if self.is_ensemble {
