@@ -79,9 +79,8 @@ fn every_subcommand_takes_an_ensemble() {
                 <= Some(3000)
         );
     }
-    let cut = folder.json(
-        "train @credit_g --algo boost --early-stopping false --max-leaves 9 --max-bytes 600",
-    );
+    let cut = folder
+        .json("train @credit_g --algo boost --early-stopping false --max-leaves 9 --max-bytes 600");
     let small = folder.json("train @credit_g --algo forest --trees 20 --max-bytes 8000");
     assert!(small["trees"] == 20 && small["table_bytes"].as_u64() <= Some(8000), "{small}");
     assert_says(

@@ -106,12 +106,13 @@ pub(super) fn infer(sheet: &Sheet, column: usize, words: &Words) -> Result<Optio
         () if is_scale && (strays > words.numbers || words_are_common) => {
             let cause =
                 format!("has {} among its numbers, so it was read as text", quoted(&stray.text));
-            let fix = message!(
-                "accept that with ",
-                as_text,
-                ", or keep the numbers with ",
-                missing = [&stray.text]
-            );
+            let other = match steps <= 2 && words.strays().all(|word| word.truth().is_some()) {
+                true => {
+                    message!("read it all as true and false with ", retyping(&cells.name, "bool"))
+                }
+                false => message!("keep the numbers with ", missing = [&stray.text]),
+            };
+            let fix = message!("accept that with ", as_text, ", or ", other);
             doubtful(text(), cause, fix)
         }
         () if is_whole

@@ -37,6 +37,7 @@ impl Recipe {
         let (mut training, is_forest) = (training.clone(), training.algo == Some(Algo::Forest));
 
         let stops_early = !is_forest && training.early_stopping != Some(false);
+        let is_bounded = stops_early || !is_forest && training.max_bytes.is_some();
         // Breiman's choices for classes. Amounts and gradients are noisier, and want larger leaves.
         let votes = is_forest && task == Task::Classification;
         training.max_features.get_or_insert(if votes {
@@ -60,7 +61,7 @@ impl Recipe {
                 max_features: training.max_features.map(|count| count.min(features)),
                 ..rules(&training, Algo::Cart, task, goal)
             },
-            trees: training.trees.unwrap_or(if stops_early { 1_000 } else { 100 }),
+            trees: training.trees.unwrap_or(if is_bounded { 1_000 } else { 100 }),
             subsample: training.subsample.filter(|&share| is_forest || share < 1.0),
             // Few bins keep boosting from fitting the noise of a small table.
             bins: training.bins.unwrap_or(if is_forest {

@@ -1,6 +1,6 @@
 //! Reads Parquet. Each column keeps the type that the file gives it.
 
-mod pandas;
+mod annotations;
 mod values;
 
 use std::io::Read;
@@ -16,7 +16,7 @@ use super::format::Format;
 use super::request::Request;
 use super::sheet::Sheet;
 use super::source::{Opened, unreadable};
-use pandas::Pandas;
+use annotations::Annotations;
 use values::{Meaning, Values};
 
 /// Rows that are decoded together.
@@ -52,20 +52,20 @@ fn declare(
     sheet: &mut Sheet,
     request: &Request,
 ) -> Result<Vec<Option<(usize, Meaning)>>> {
-    let (schema, pandas) =
-        (metadata.file_metadata().schema_descr(), Pandas::of(metadata).unwrap_or_default());
+    let schema = metadata.file_metadata().schema_descr();
+    let annotations = guarded(&sheet.file, || Ok(Annotations::of(metadata)))?;
     let leaves: std::collections::HashMap<_, _> =
         (0..schema.num_columns()).map(|leaf| (schema.get_column_root_idx(leaf), leaf)).collect();
     let mut fields: Vec<_> = schema.root_schema().get_fields().iter().enumerate().collect();
     // pandas writes its index last, where that would pass for the target.
-    fields.sort_by_key(|(_, field)| !pandas.is_index(field.name()));
+    fields.sort_by_key(|(_, field)| !annotations.is_index(field.name()));
     let declare = |(root, field): (usize, &parquet::schema::types::TypePtr)| {
         let leaf = leaves
             .get(&root)
             .copied()
             .filter(|&leaf| field.is_primitive() && schema.column(leaf).max_rep_level() == 0);
         let meaning = leaf.ok_or("lists or records").and_then(|leaf| {
-            Ok((leaf, pandas.meaning(field.name(), Meaning::of(&schema.column(leaf))?)))
+            Ok((leaf, annotations.meaning(field.name(), Meaning::of(&schema.column(leaf))?)))
         });
         let is_row_name = field.name().starts_with("__index_level_");
         let cells = sheet.add_column(&normalized(field.name()), 1, request.mode)?;
