@@ -287,6 +287,19 @@ fn the_last_row_of_each_file_is_checked() {
 }
 
 #[test]
+fn damage_that_the_parquet_library_panics_on_is_one_error() {
+    let (folder, mut bytes) = (Folder::new(), *include_bytes!("parquet/types.parquet"));
+    // A page's header now gives it fewer bytes than its levels take.
+    bytes[478] = 2;
+    folder.write("t.parquet", bytes);
+    let refusal = folder.refusal("train t.parquet", 1);
+    assert!(
+        refusal.starts_with("error: t.parquet is damaged") && refusal.contains("do not agree"),
+        "{refusal}"
+    );
+}
+
+#[test]
 fn pandas_own_types_keep_their_meaning() {
     let folder = Folder::new();
     folder.write("t.parquet", include_bytes!("parquet/pandas.parquet"));

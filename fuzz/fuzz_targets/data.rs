@@ -4,13 +4,15 @@
 use dtree_learn::{Model, Options, Source, Table};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let options = Options::new().threads(1).folds(2);
-    let options = match bytes.len() % 5 {
+    let options = Options::new().threads(1);
+    let options = match bytes.len() % 7 {
         0 => options.algo("c45"),
         1 => options.task("regression").decimal(','),
         2 => options.header(false).prune("none"),
         3 => options.weight("w").types("i16"),
-        _ => options,
+        4 => options.algo("boost").trees(3),
+        5 => options.algo("forest").trees(3).max_bytes(4_000),
+        _ => options.folds(2),
     };
     let Ok(table) = Table::parse(bytes, &options) else { return };
     let model = dtree_learn::train(&table, &options).unwrap().model;

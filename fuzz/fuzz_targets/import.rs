@@ -1,4 +1,4 @@
-//! Any bytes as another library's model: import, save, load, and generate its module.
+//! Any bytes as another library's model: import, save, load, and generate its module and its header.
 #![no_main]
 
 use dtree_build::{Host, Module};
@@ -10,4 +10,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(model) = Model::from_bytes(bytes, &options) else { return };
     assert!(Model::from_json(&model.to_json()).unwrap() == model);
     let _ = Module::of_model(&model, &Options::new().model("m").check().unwrap(), Host::Macro);
+    let _ = dtree_build::header(&model, "m", None);
 });

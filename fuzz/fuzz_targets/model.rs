@@ -12,12 +12,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     };
     model.to_string();
+    let _ = dtree_build::header(&model, "m", None);
     for layout in ["branches", "table"] {
-        Module::of_model(
-            &model,
-            &Options::new().model("m").layout(layout).check().unwrap(),
-            Host::Macro,
-        )
-        .unwrap();
+        let settings = Options::new().model("m").layout(layout).check().unwrap();
+        let module = Module::of_model(&model, &settings, Host::Macro);
+        assert!(module.is_ok() || model.is_ensemble() && layout == "branches");
     }
 });

@@ -1,12 +1,12 @@
 //! Reads Parquet. Each column keeps the type that the file gives it.
 
 mod annotations;
+mod guard;
 mod values;
 
 use std::io::Read;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use dtree_model::text::{normalized, printable};
+use dtree_model::text::normalized;
 use dtree_model::{Error, Result, files, limits};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -17,23 +17,11 @@ use super::request::Request;
 use super::sheet::Sheet;
 use super::source::{Opened, unreadable};
 use annotations::Annotations;
+use guard::guarded;
 use values::{Meaning, Values};
 
 /// Rows that are decoded together.
 const STRETCH: usize = 1_024;
-
-/// Runs a step of the library, which may panic on a damaged file.
-fn guarded<T>(file: &str, step: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T> {
-    let why = match catch_unwind(AssertUnwindSafe(step)) {
-        Ok(Ok(done)) => return Ok(done),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "its parts do not agree".into(),
-    };
-    Err(Error::new(format!(
-        "{file} is damaged, cut short, or not Parquet ({:.200}); export it again",
-        printable(&why)
-    )))
-}
 
 fn open(opened: Opened) -> Result<Box<dyn FileReader>> {
     let file = &opened.file.clone();
