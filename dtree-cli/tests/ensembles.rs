@@ -100,3 +100,12 @@ fn every_subcommand_takes_an_ensemble() {
     assert_says(folder.refusal("train @iris --algo forest --alpha 0.1", 2), "`alpha`");
     assert_says(folder.refusal("train @iris --trees 5", 2), "`trees`");
 }
+
+#[test]
+fn boosting_by_auc_goes_on_after_the_ranking_is_perfect() {
+    let folder = Folder::new();
+    folder.rows("t.csv", "x,y", 200, |row| format!("{},{}", row % 20, row % 20 < 5));
+    folder.run("train t.csv --algo boost --metric auc --out m.json");
+    let scores = folder.json("eval t.csv --model m.json");
+    assert!(scores["log_loss"].as_f64() < Some(0.05), "{scores}");
+}

@@ -4,6 +4,7 @@
 //! row, follows them up to their best round. A large table needs only one fold, and loses so
 //! little by it that the fold's own model is kept.
 
+use dtree_data::Targets;
 use dtree_model::estimator::Estimator;
 use dtree_model::{Metric, ScoredOn};
 
@@ -12,13 +13,14 @@ use super::recipe::Recipe;
 use super::sampling::Sampler;
 use super::{Grown, LearningCurve, is_milestone};
 use crate::fit::Fitter;
-use crate::folds;
+use crate::folds::{self, Fold, Folding};
 use crate::grow::Sample;
 use crate::score::Outcomes;
 use crate::threads::map_with;
 
 /// So many held-out rows say when to stop.
 const ROWS_TO_STOP_BY: usize = 1_000;
+const POSITIVES_TO_STOP_BY: usize = 250;
 const MOST_FOLDS: usize = 5;
 /// From this many rows on, the fold's model is kept, and none is boosted on every row.
 const ROWS_TO_SPARE: usize = 100_000;
@@ -26,6 +28,8 @@ const ROWS_TO_SPARE: usize = 100_000;
 const PATIENCE: f64 = 2.0;
 /// The least gain that counts, as a share of the loss before any tree.
 const LEAST_GAIN: f64 = 1e-4;
+/// With it, the probabilities go on improving after the ranking is perfect.
+const LEAST_RANKING_LOSS: f64 = 0.01;
 
 /// Where the folds stopped.
 struct Stop<'a> {
@@ -50,20 +54,7 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
             Some((validation, validation.all_rows())),
         ));
     } else if recipe.stops_early {
-        // The folds of a small table take in every row between them, and so do those of groups,
-        // which differ more than rows do.
-        let takes_groups = table.groups.is_some() && table.times.is_none() && !keeps_trial;
-        let most = if takes_groups || sample.rows.len() < 2 * ROWS_TO_STOP_BY {
-            MOST_FOLDS
-        } else {
-            usize::MAX
-        };
-        let mut folds = folds::Folding { count: fitter.folding.count.min(most), ..fitter.folding }
-            .split(data, sample);
-        folds.truncate(
-            folds::enough(&folds, if takes_groups { usize::MAX } else { ROWS_TO_STOP_BY })
-                .min(MOST_FOLDS),
-        );
+        let folds = folds_to_stop_by(fitter, sample, keeps_trial);
         let each = fitter.shared_by(folds.len() + usize::from(!keeps_trial));
         trials.extend(folds.into_iter().map(|fold| {
             booster(each, fold.training(data, sample).rows, Some((table, fold.held_out)))
@@ -106,6 +97,31 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
     Grown { estimator, gains, curve, held_out }
 }
 
+fn folds_to_stop_by(fitter: Fitter, sample: &Sample, keeps_trial: bool) -> Vec<Fold> {
+    let (Fitter { data, goal, folding, .. }, table) = (fitter, fitter.data.table);
+    // A metric or a threshold rests on the held-out rows of the positive class, which may be rare.
+    let positives = match (&table.targets, goal.positive) {
+        (Targets::Classes { classes, .. }, Some(class))
+            if goal.given_metric.is_some() || goal.threshold.is_some() =>
+        {
+            sample.rows.iter().filter(|&&row| classes[row as usize] as usize == class).count()
+        }
+        _ => sample.rows.len(),
+    };
+    let rows = match table.groups.is_some() && table.times.is_none() {
+        _ if keeps_trial => ROWS_TO_STOP_BY,
+        // Groups differ more than rows do, so each of them counts.
+        true => sample.rows.len(),
+        false => ROWS_TO_STOP_BY.max(POSITIVES_TO_STOP_BY * sample.rows.len() / positives.max(1)),
+    };
+    // Where most rows are needed, the folds take in every row between them.
+    let count =
+        if sample.rows.len() < 2 * rows { folding.count.min(MOST_FOLDS) } else { folding.count };
+    let mut folds = Folding { count, ..folding }.split(data, sample);
+    folds.truncate(folds::enough(&folds, rows).min(MOST_FOLDS));
+    folds
+}
+
 fn training_score(fitter: Fitter, booster: &Booster, metric: Metric) -> f64 {
     if matches!(metric, Metric::LogLoss | Metric::Rmse) {
         let [loss, weight] =
@@ -145,14 +161,18 @@ fn boost_until_no_gain<'a, 'b>(
             trial.held_out.iter().fold(all, |all, held| held.outcomes(all, fitter, &trial.ensemble))
         })
     };
+    let is_ranking = matches!(goal.given_metric, Some(Metric::Auc | Metric::AveragePrecision));
     let loss = |trials: &[Booster], sums: Vec<[f64; 2]>| {
         let own =
             sums.iter().map(|sum| sum[0]).sum::<f64>() / sums.iter().map(|sum| sum[1]).sum::<f64>();
-        goal.given_metric
-            .and_then(|metric| {
-                joined(trials, Outcomes::for_choosing(table, goal.positive)).loss(metric)
-            })
-            .unwrap_or(own)
+        let given = goal.given_metric.and_then(|metric| {
+            joined(trials, Outcomes::for_choosing(table, goal.positive)).loss(metric)
+        });
+        match given {
+            // A ranking's score is noisy, and blind to probabilities that have run wild.
+            Some(given) if is_ranking => (given + LEAST_RANKING_LOSS) * own,
+            _ => given.unwrap_or(own),
+        }
     };
     let sum = |trial: &Booster| {
         trial.held_out.as_ref().map_or([0.0; 2], |held| held.loss.sum(&held.scores, &held.rows))
