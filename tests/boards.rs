@@ -121,13 +121,86 @@ fn modules_are_right_where_usize_has_16_bits() {
             }}"#
         ),
     );
-    let mut cross = Command::new(format!("{ROOT}/.ci/cross"));
-    printed(
-        cross
-            .args(["msp430-none-elf", "check"])
-            .current_dir(&package.0)
-            .env("CARGO_TARGET_DIR", target())
-            .output()
-            .unwrap(),
+    // `check` would not be enough: some of rustc's crashes come only with the code.
+    for profile in ["dev", "release"] {
+        let mut cross = Command::new(format!("{ROOT}/.ci/cross"));
+        cross.args(["msp430-none-elf", "build", "--profile", profile]);
+        printed(cross.current_dir(&package.0).env("CARGO_TARGET_DIR", target()).output().unwrap());
+    }
+}
+
+/// A digest of what five modules say of some made-up rows.
+const DIGEST: &str = r#"
+#[unsafe(no_mangle)]
+pub extern "C" fn digest() -> u32 {
+    let (mut seed, mut digest) = (1_u32, 0_u32);
+    for _ in 0..100 {
+        let row: [i16; 9] = core::array::from_fn(|_| {
+            seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (seed >> 24) as i16 - 100
+        });
+        let floats = row.map(f32::from);
+        let answers = [
+            branches::predict(&row.into()) as u32,
+            table::predict(&floats.into()) as u32,
+            boost::predict(&row.into()) as u32,
+            forest::predict(&floats.into()) as u32,
+            plain::predict(&row.into()) as u32,
+        ];
+        let shares = [branches::predict_proba(&row.into()), table::predict_proba(&floats.into()), boost::predict_proba(&row.into())];
+        let all = answers.into_iter().chain(shares.into_iter().flatten().map(f32::to_bits));
+        digest = all.fold(digest, |digest, bits| digest.wrapping_mul(31).wrapping_add(bits));
+    }
+    digest
+}
+
+#[cfg(target_arch = "avr")]
+#[panic_handler]
+fn halt(_: &core::panic::PanicInfo) -> ! {
+    loop {}
+}"#;
+
+#[test]
+#[ignore = "needs the source of Rust's core, avr-gcc and simavr"]
+fn modules_give_the_hosts_answers_on_an_avr() {
+    // Rust's constants take RAM there, and an Uno has too little for five models.
+    const CHIP: &str = "atmega1284p";
+    let package = Package::new(
+        "on_avr",
+        "[dependencies]\ndtree-ml = { {dtree} }\n[profile.release]\npanic = \"abort\"\nopt-level = \"s\"",
     );
+    let whole = || data("shuttle_sample").types("i16");
+    let floats = || data("shuttle_sample").types("f32");
+    let calls = [
+        whole().name("branches"),
+        floats().name("table").layout("table"),
+        whole().name("boost").algo("boost").max_bytes(600),
+        floats().name("forest").algo("forest").max_bytes(600),
+        whole().name("plain").algo("boost").trees(2).max_leaves(4).learning_rate(0.5),
+    ];
+    let calls = calls.map(|call| format!("dtree::dtree!({call});\n")).concat();
+    package.write("src/lib.rs", format!("#![no_std]\n{calls}{DIGEST}"));
+    package.write("src/main.rs", r#"fn main() { print!("{}", on_avr::digest()); }"#);
+    let main = format!(
+        "#include \"{ROOT}/examples/firmware-c/board.h\"\nuint32_t digest(void);\n\
+         int main(void) {{ print(digest() == {}u ? \"all right\\n\" : \"wrong\\n\"); stop(); }}",
+        package.cargo("run")
+    );
+    package.write("main.c", main);
+    let run = |program: &str, arguments: &str| {
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ')).current_dir(&package.0);
+        command
+            .env("CARGO_TARGET_DIR", "built")
+            .env("CARGO_TARGET_AVR_NONE_RUSTFLAGS", format!("-Ctarget-cpu={CHIP}"));
+        let output = command.output().unwrap();
+        text(&output.stderr) + &printed(output)
+    };
+    run(&format!("{ROOT}/.ci/cross"), "avr-none rustc --release --lib --crate-type staticlib");
+    run(
+        "avr-gcc",
+        &format!("-mmcu={CHIP} -Os -Wl,--gc-sections main.c built/avr-none/release/libon_avr.a"),
+    );
+    let said = run("simavr", &format!("--mcu {CHIP} --freq 16000000 a.out"));
+    assert!(said.contains("all right"), "{said}");
 }

@@ -25,7 +25,8 @@ pub(crate) fn watch(path: &Path) -> Result<TokenStream> {
     let path = path.to_str().ok_or_else(|| {
         Error::of_kind(ErrorKind::Io, "Cargo cannot watch a file whose path is not Unicode")
     })?;
-    // Bytes are an array, and one that a target's `usize` cannot measure crashes rustc. Text is not.
+    // Bytes are an array, and one that a target's `usize` cannot measure crashes rustc. Long text
+    // does so only where rustc works out its value, which it does not in a branch that is never taken.
     let small =
         format_ident!("{}", if length > i16::MAX as u64 { "include_str" } else { "include_bytes" });
     // Within an unused function, the bytes are not kept.
@@ -35,7 +36,9 @@ pub(crate) fn watch(path: &Path) -> Result<TokenStream> {
                 #[cfg(not(target_pointer_width = "16"))]
                 let _ = ::core::include_bytes!(#path);
                 #[cfg(target_pointer_width = "16")]
-                let _ = ::core::#small!(#path);
+                if false {
+                    let _ = ::core::#small!(#path);
+                }
             }
         };
     ))
