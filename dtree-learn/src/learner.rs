@@ -102,7 +102,10 @@ impl<'a> Learner<'a> {
             (_, Some((outcomes, _))) => outcomes.threshold_reaching(metric, least),
             _ => {
                 // The folds need not choose the recipe and alpha all over again.
-                let settled = learned.fit.as_ref().map(|fit| Plan::Tree(vec![fit.settled.clone()]));
+                let settled = learned
+                    .fit
+                    .as_ref()
+                    .map(|fit| Plan::Tree(vec![fit.recipe.settled(fit.alpha, &fit.steps)]));
                 let each = Learner { plan: settled.as_ref().unwrap_or(self.plan), ..self }
                     .in_folds(Folding::sufficient, &sample, |learner, sample, rows| {
                         Ok(self.outcomes(&learner.as_planned(sample)?.estimator, rows))

@@ -36,7 +36,6 @@ pub(super) fn walker(names: &Names, name: &str, packed: &Packed) -> String {
                 width,
             )
         });
-
     let walk = fill!(
         "walker",
         name,

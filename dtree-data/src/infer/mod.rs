@@ -35,7 +35,7 @@ fn words_of(sheet: &Sheet) -> Vec<Words> {
 /// Refuses a column whose values were not all read.
 pub(crate) fn check_usable(sheet: &Sheet, column: usize) -> Result<()> {
     let cells = &sheet.columns[column];
-    match (&cells.declared, &cells.absent_from) {
+    match (cells.unusable(), &cells.absent_from) {
         (_, Some(file)) => Err(Error::new(dtree_model::message!(
             format!(
                 "{file} has no column {}, which another file has; add or rename it, or leave it out with ",
@@ -43,7 +43,7 @@ pub(crate) fn check_usable(sheet: &Sheet, column: usize) -> Result<()> {
             ),
             ignore = [&cells.name]
         ))),
-        (Some(Declared::Unusable(what)), _) => Err(Error::new(format!(
+        (Some(what), _) => Err(Error::new(format!(
             "{} in {} holds {what}, which dtree does not read; export it as numbers or text",
             quoted(&cells.name),
             sheet.file
@@ -106,15 +106,12 @@ impl Origin for File<'_> {
     /// The last column that holds anything.
     fn default_target(&self, taken: &[usize]) -> Result<usize> {
         let (file, fix) = (self.name(), "name the one to predict with `target`");
-        if self.sheet.lacks_last_column {
+        if self.sheet.first_file().lacks_last_column {
             return Err(Error::new(format!(
                 "the records of {file} do not all end with the same key; {fix}"
             )));
         }
-        let unusable = |column: usize| match self.sheet.columns[column].declared {
-            Some(Declared::Unusable(what)) => Some(what),
-            _ => None,
-        };
+        let unusable = |column: usize| self.sheet.columns[column].unusable();
         let is_filled = |column: usize| {
             let Words { numbers, list, .. } = &self.words[column];
             *numbers > 0

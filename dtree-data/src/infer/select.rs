@@ -12,7 +12,7 @@ use super::moments::Certainty;
 use super::words::Words;
 use super::{File, lints, typing};
 use crate::origin::{Origin, Roles, retyping};
-use crate::read::{Declared, Mode, Request, Source, read_all};
+use crate::read::{Mode, Request, Source, read_all};
 
 struct Candidate {
     column: usize,
@@ -39,11 +39,8 @@ pub(super) fn types(
             Some(candidate) => candidates.push(candidate),
             None if cells.unnamed => {}
             None => {
-                let why = if let Some(Declared::Unusable(what)) = cells.declared {
-                    format!("holds {what}")
-                } else {
-                    "is empty".into()
-                };
+                let why =
+                    cells.unusable().map_or("is empty".into(), |what| format!("holds {what}"));
                 report.push(Diagnostic::note(
                     DiagnosticKind::LeftOutColumns,
                     format!("{} was left out: it {why}", quoted(&cells.name)),

@@ -37,7 +37,6 @@ pub(crate) enum Declared {
     /// Amounts, of whichever type holds them.
     Numbers,
     /// These, which are not read.
-    #[cfg_attr(not(feature = "parquet"), expect(dead_code, reason = "only Parquet has such types"))]
     Unusable(&'static str),
 }
 
@@ -217,6 +216,11 @@ impl Cells {
     /// Whether the file says that it is text.
     pub(crate) fn is_text(&self) -> bool {
         matches!(self.declared, Some(Declared::Exactly(FieldType::Category(_))))
+    }
+
+    /// What the file says that it holds, if that is not read.
+    pub(crate) fn unusable(&self) -> Option<&'static str> {
+        if let Some(Declared::Unusable(what)) = self.declared { Some(what) } else { None }
     }
 
     /// The rows up to the last one added.

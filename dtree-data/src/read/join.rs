@@ -23,7 +23,9 @@ pub(super) fn join(joined: &mut Cells, mut pieces: Vec<Piece>) -> Result<()> {
         joined.undeclared_gaps = undeclared_gaps(&pieces);
     }
     // An `f32` of 0.1 must meet another file's 0.1, unless that has been an `f32` too.
-    if present(&pieces).any(|cells| !is_f32(cells) && !cells.is_exact_in_f32()) {
+    if present(&pieces).any(is_f32)
+        && present(&pieces).any(|cells| !is_f32(cells) && !cells.is_exact_in_f32())
+    {
         let all = pieces.iter_mut().filter_map(|piece| piece.cells.as_deref_mut());
         all.filter(|cells| is_f32(cells)).for_each(Cells::shorten_f32s);
     }
@@ -46,7 +48,7 @@ pub(super) fn join(joined: &mut Cells, mut pieces: Vec<Piece>) -> Result<()> {
     Ok(())
 }
 
-fn present<'a>(pieces: &'a [Piece]) -> impl Iterator<Item = &'a Cells> + Clone {
+fn present<'a>(pieces: &'a [Piece]) -> impl Iterator<Item = &'a Cells> {
     pieces.iter().filter_map(|piece| piece.cells.as_deref())
 }
 
@@ -65,14 +67,15 @@ fn undeclared_gaps(pieces: &[Piece]) -> Vec<String> {
 
 /// What the files declare together. One whose cells are all empty has no say, unless all are so.
 fn common_type(pieces: &[Piece]) -> Result<Option<Declared>> {
-    let mut declared = present(pieces).filter_map(|cells| cells.declared.clone());
-    if let Some(unusable) = declared.clone().find(|each| matches!(each, Declared::Unusable(_))) {
-        return Ok(Some(unusable));
+    if let Some(what) = present(pieces).find_map(Cells::unusable) {
+        return Ok(Some(Declared::Unusable(what)));
     }
     let mut filled = pieces.iter().filter_map(|piece| {
         Some((piece.file, piece.cells.as_deref().filter(|cells| !cells.is_blank())?))
     });
-    let Some((first, own)) = filled.next() else { return Ok(declared.next()) };
+    let Some((first, own)) = filled.next() else {
+        return Ok(present(pieces).find_map(|cells| cells.declared.clone()));
+    };
     filled.try_fold(own.declared.clone(), |so_far, (file, cells)| {
         either(&so_far, &cells.declared).ok_or_else(|| {
             let name = quoted(&cells.name);

@@ -81,11 +81,8 @@ impl Sheet {
         Self { format, ..self }
     }
 
-    /// Takes the rows of the files whose cells it has joined. It is laid out as the first is.
+    /// Takes the rows of the files whose cells it has joined. How each was laid out stays with it.
     pub(super) fn made_of(mut self, files: Vec<Self>) -> Self {
-        let first = &files[0];
-        (self.delimiter, self.has_header) = (first.delimiter, first.has_header);
-        self.lacks_last_column = first.lacks_last_column;
         for mut file in files {
             let first = self.rows();
             self.lines.extend(std::mem::take(&mut file.lines));

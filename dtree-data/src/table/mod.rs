@@ -108,11 +108,11 @@ impl Table {
         let report = sheet.diagnostics();
         let mut file = File::new(sources, &mut sheet);
         let mut table = training::table(&mut file, settings, report)?;
-        if !file.sheet.has_header {
+        if !file.sheet.first_file().has_header {
             // Only these show where the columns of another such file are.
             table.format.header =
                 Some(Header::Absent(file.headers().into_iter().map(String::from).collect()));
-            table.format.delimiter = file.sheet.delimiter.map(char::from);
+            table.format.delimiter = file.sheet.first_file().delimiter.map(char::from);
         }
         Ok(table)
     }

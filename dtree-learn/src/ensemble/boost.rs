@@ -4,7 +4,6 @@
 //! row, follows them up to their best round. A large table needs only one fold, and loses so
 //! little by it that the fold's own model is kept.
 
-use dtree_data::Targets;
 use dtree_model::estimator::Estimator;
 use dtree_model::{Metric, ScoredOn};
 
@@ -100,14 +99,9 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
 fn folds_to_stop_by(fitter: Fitter, sample: &Sample, keeps_trial: bool) -> Vec<Fold> {
     let (Fitter { data, goal, folding, .. }, table) = (fitter, fitter.data.table);
     // A metric or a threshold rests on the held-out rows of the positive class, which may be rare.
-    let positives = match (&table.targets, goal.positive) {
-        (Targets::Classes { classes, .. }, Some(class))
-            if goal.given_metric.is_some() || goal.threshold.is_some() =>
-        {
-            sample.rows.iter().filter(|&&row| classes[row as usize] as usize == class).count()
-        }
-        _ => sample.rows.len(),
-    };
+    let positive =
+        goal.positive.filter(|_| goal.given_metric.is_some() || goal.threshold.is_some());
+    let positives = positive.map_or(sample.rows.len(), |class| sample.class_counts(table)[class]);
     let rows = match table.groups.is_some() && table.times.is_none() {
         _ if keeps_trial => ROWS_TO_STOP_BY,
         // Groups differ more than rows do, so each of them counts.

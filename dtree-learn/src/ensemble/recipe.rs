@@ -26,7 +26,6 @@ pub(crate) struct Recipe {
     pub max_bytes: Option<usize>,
     /// Whether the options settle the number of trees, and the learning rate.
     pub is_counted: bool,
-
     pub is_paced: bool,
 }
 
@@ -35,7 +34,6 @@ impl Recipe {
         let (task, rows, features) =
             (table.schema.task(), table.rows.len(), table.schema.features.len());
         let (mut training, is_forest) = (training.clone(), training.algo == Some(Algo::Forest));
-
         let stops_early = !is_forest && training.early_stopping != Some(false);
         let is_bounded = stops_early || !is_forest && training.max_bytes.is_some();
         // Breiman's choices for classes. Amounts and gradients are noisier, and want larger leaves.
@@ -74,7 +72,6 @@ impl Recipe {
             stops_early,
             max_bytes: training.max_bytes,
             is_counted: training.trees.is_some(),
-
             is_paced: training.learning_rate.is_some(),
         }
     }

@@ -55,8 +55,14 @@ pub(crate) struct Choices {
     pub smoothing: Option<f64>,
     pub steps: Vec<PruningStep>,
     pub candidates: Vec<Candidate>,
-    /// See [`Fit::settled`].
-    pub settled: Recipe,
+}
+
+impl Recipe {
+    /// The same, with the alpha as a given one if held-out rows chose it among these steps.
+    pub(crate) fn settled(&self, alpha: f64, steps: &[PruningStep]) -> Self {
+        let pruning = if steps.is_empty() { self.pruning } else { Pruning::Alpha(alpha) };
+        Self { pruning, ..self.clone() }
+    }
 }
 
 impl Fit {
@@ -74,21 +80,13 @@ impl Fit {
         }
     }
 
-    /// Its recipe, with the alpha that held-out rows chose as a given one.
-    pub(super) fn settled(&self) -> Recipe {
-        let pruning =
-            if self.steps.is_empty() { self.recipe.pruning } else { Pruning::Alpha(self.alpha) };
-        Recipe { pruning, ..self.recipe.clone() }
-    }
-
     pub(crate) fn into_estimator(self, shape: Shape, table: &Table) -> (Estimator, Choices) {
-        let settled = self.settled();
         let Self { tree, blurred, recipe, alpha, smoothing, steps, candidates, .. } = self;
         let estimator = match blurred {
             Some(blurred) => Estimator { stats: Some(tree), ..shape.estimator(blurred, table) },
             None => shape.estimator(tree, table),
         };
-        (estimator, Choices { recipe, alpha, smoothing, steps, candidates, settled })
+        (estimator, Choices { recipe, alpha, smoothing, steps, candidates })
     }
 
     /// What was done, in words.

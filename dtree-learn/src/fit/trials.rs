@@ -137,8 +137,10 @@ impl<'a> Fitter<'a> {
         fit: &Fit,
         folds: &[Fold],
     ) -> Result<(f64, Option<Tree<Stats>>)> {
-        let (trials, blur) =
-            (self.trials(sample, &fit.settled(), folds)?, Blur::new(self.data.table, &sample.rows));
+        let (trials, blur) = (
+            self.trials(sample, &fit.recipe.settled(fit.alpha, &fit.steps), folds)?,
+            Blur::new(self.data.table, &sample.rows),
+        );
         let scored = self.threads.map(blur::WIDTHS.into(), |width| {
             let trees: Vec<_> = trials
                 .iter()

@@ -9,8 +9,7 @@ use super::summary::scale_for;
 use crate::radix;
 use crate::random::mix;
 use crate::threads::map_with;
-use dtree_data::Table;
-use dtree_data::Targets;
+use dtree_data::{Table, Targets};
 use dtree_model::Column;
 use dtree_model::Keys;
 use dtree_model::schema::Key;
@@ -194,6 +193,14 @@ impl<'a> Prepared<'a> {
 }
 
 impl Sample {
+    /// How many of its rows each class has.
+    pub(crate) fn class_counts(&self, table: &Table) -> Vec<usize> {
+        let mut counts = vec![0; table.schema.classes.len()];
+        if let Targets::Classes { classes, .. } = &table.targets {
+            self.rows.iter().for_each(|&row| counts[classes[row as usize] as usize] += 1);
+        }
+        counts
+    }
     /// The rows that are marked, by row index.
     pub(crate) fn filter(&self, marked: &[bool]) -> Self {
         let rows: Vec<_> = self.rows.iter().copied().filter(|&row| marked[row as usize]).collect();

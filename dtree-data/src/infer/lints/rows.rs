@@ -10,8 +10,10 @@ use crate::read::{Cells, NUMBER, Sheet};
 
 /// Refuses a cell that is the rows between two stray quotes.
 pub(crate) fn swallowed_rows(sheet: &Sheet, column: usize, words: &Words) -> Result<()> {
-    let Some(delimiter) =
-        sheet.delimiter.filter(|&delimiter| delimiter != b' ' && sheet.columns.len() > 1)
+    let Some(delimiter) = sheet
+        .first_file()
+        .delimiter
+        .filter(|&delimiter| delimiter != b' ' && sheet.columns.len() > 1)
     else {
         return Ok(());
     };

@@ -33,7 +33,6 @@ impl<'a> Chooser<'a, '_> {
     pub(super) fn best(&self, guess: Size) -> Option<Trial<'a>> {
         self.folds.first()?;
         let (recipe, mut best) = (self.budget.recipe, self.grown(guess));
-
         for factor in [0.5, 2.0] {
             // Larger trees are tried only if smaller ones did not gain.
             while !recipe.is_counted

@@ -8,7 +8,6 @@ mod choose;
 mod leaves;
 mod thresholds;
 
-use dtree_data::Targets;
 use dtree_model::estimator::Estimator;
 use dtree_model::{Error, Result, ScoredOn, lower};
 use dtree_options::Algo;
@@ -24,7 +23,6 @@ use crate::grow::{Rules, Sample};
 /// About what a leaf and its test take, before any tree is there to measure.
 const BITS_A_LEAF: usize = 20;
 const MOST_ROUNDS: usize = 300;
-
 /// So many held-out rows, in at most so many folds, choose a size.
 const ROWS_TO_CHOOSE_BY: usize = 1_000;
 const MOST_FOLDS: usize = 5;
@@ -118,15 +116,12 @@ impl Budget<'_> {
     /// As much of a sample as a trial needs.
     fn thinned(self, sample: Sample) -> Sample {
         let (data, table) = (self.fitter.data, self.fitter.data.table);
-        let mut counts = vec![0; table.schema.classes.len()];
-        if let Targets::Classes { classes, .. } = &table.targets {
-            sample.rows.iter().for_each(|&row| counts[classes[row as usize] as usize] += 1);
-        }
         let rows = (self.bytes.saturating_mul(8 * ROWS_A_LEAF) / BITS_A_LEAF).max(LEAST_TRIAL_ROWS);
-        let for_classes = counts
-            .iter()
-            .filter(|&&count| count > 0)
-            .map(|&count| ROWS_A_CLASS as f64 / f64::from(count));
+        let for_classes = sample
+            .class_counts(table)
+            .into_iter()
+            .filter(|&count| count > 0)
+            .map(|count| ROWS_A_CLASS as f64 / count as f64);
         let share = for_classes.fold(rows as f64 / sample.rows.len() as f64, f64::max);
         if share >= 1.0 {
             return sample;
