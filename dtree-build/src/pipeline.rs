@@ -49,7 +49,7 @@ impl Module {
             .map_err(|error| if error.option().is_some() { error } else { error.blame("model") })?;
         let facts = model.facts();
         for gate in settings.training.gates(facts.score.metric)? {
-            gate.check(&facts.held_out_scores(), facts.score.scored_on)?;
+            gate.check(&facts.all_scores(), facts.score.scored_on)?;
         }
         Self::of_model(&model, &settings, host)
     }

@@ -34,7 +34,7 @@ mod monotone;
 
 mod grow;
 
-mod folds;
+mod holdout;
 
 mod prune;
 

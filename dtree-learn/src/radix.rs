@@ -1,5 +1,7 @@
 //! A radix sort. It beats a comparison sort threefold, and tenfold in the unoptimised macro.
 
+use std::cmp::Ordering;
+
 const DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const PASSES: usize = 3;
@@ -41,15 +43,16 @@ pub(crate) fn sort(items: &mut Vec<u64>, spare: &mut Vec<u64>) {
     }
 }
 
-/// Sorts each run of items that tie by the whole `key` of their payloads, and then by those.
-pub(crate) fn settle_ties<K: Ord>(items: &mut [u64], key: impl Fn(usize) -> K) {
+/// Sorts each run of items that tie by comparing their payloads. Equal ones keep their order.
+pub(crate) fn settle_ties(items: &mut [u64], compare: impl Fn(usize, usize) -> Ordering) {
+    let compare = |a: &u64, b: &u64| compare(*a as u32 as usize, *b as u32 as usize);
     let (mut start, mut end, mut is_sorted) = (0, 1, true);
     while start < items.len() {
         if end < items.len() && items[end] >> 32 == items[start] >> 32 {
-            is_sorted &= key(items[end - 1] as u32 as usize) <= key(items[end] as u32 as usize);
+            is_sorted = is_sorted && compare(&items[end - 1], &items[end]).is_le();
         } else {
             if !is_sorted {
-                items[start..end].sort_unstable_by_key(|&item| (key(item as u32 as usize), item));
+                items[start..end].sort_by(compare);
             }
             (start, is_sorted) = (end, true);
         }

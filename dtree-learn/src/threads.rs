@@ -24,10 +24,12 @@ impl Progress {
 pub(crate) struct Threads<'a> {
     pub count: usize,
     pub progress: Option<&'a Progress>,
+    /// Whether the job is one of several tasks, so that other threads may be busy with the others.
+    is_task: bool,
 }
 
 impl<'a> Threads<'a> {
-    pub(crate) const ONE: Threads<'static> = Threads { count: 1, progress: None };
+    pub(crate) const ONE: Threads<'static> = Threads { count: 1, progress: None, is_task: true };
 
     /// Runs a job on a pool of so many threads, or of one for each core.
     pub(crate) fn run<R: Send>(
@@ -37,12 +39,15 @@ impl<'a> Threads<'a> {
     ) -> R {
         let count =
             count.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let on_pool = |pool: &ThreadPool| pool.install(|| job(Self { count, progress }));
+        let on_pool =
+            |pool: &ThreadPool| pool.install(|| job(Self { count, progress, is_task: false }));
         let pooled = (count > 1).then(|| {
             ThreadPoolBuilder::new().num_threads(count).build_scoped(|thread| thread.run(), on_pool)
         });
         // The system may refuse threads, as WebAssembly does.
-        pooled.and_then(Result::ok).unwrap_or_else(|| job(Self { count: 1, progress }))
+        pooled
+            .and_then(Result::ok)
+            .unwrap_or_else(|| job(Self { count: 1, progress, is_task: false }))
     }
 
     /// The threads of each of so many tasks that run at once.
@@ -50,11 +55,13 @@ impl<'a> Threads<'a> {
         Self {
             count: self.count.div_ceil(tasks.max(1)),
             progress: self.progress.filter(|_| tasks == 1),
+            is_task: self.is_task || tasks > 1,
         }
     }
 
     /// Runs a job that shares out many short tasks, with so many of the threads kept awake for
-    /// them. Waking one takes longer than such a task. It must not be within another's task.
+    /// them. Waking one takes longer than such a task. Within another's task it keeps none awake,
+    /// since it would wait for threads that are busy, or waiting for it.
     pub(crate) fn awake<R: Send>(self, count: usize, job: impl FnOnce() -> R + Send) -> R {
         struct Finish<'a>(&'a AtomicBool);
         impl Drop for Finish<'_> {
@@ -62,7 +69,7 @@ impl<'a> Threads<'a> {
                 self.0.store(true, Relaxed);
             }
         }
-        if self.count.min(count) < 2 {
+        if self.is_task || self.count.min(count) < 2 {
             return job();
         }
         // A thread that took a task first could start to wait here in the middle of it.
@@ -144,4 +151,24 @@ fn repeat(count: usize, work: &(dyn Fn() + Sync)) {
         0 | 1 => work(),
         _ => _ = rayon_core::join(|| repeat(count / 2, work), || repeat(count - count / 2, work)),
     }
+}
+
+#[test]
+fn a_task_does_not_wait_for_threads_that_are_busy_with_another() {
+    let first_is_done = AtomicBool::new(false);
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(10);
+    let were_in_time = Threads::run(Some(6), None, |threads| {
+        let second_has_begun = Barrier::new(2);
+        threads.map(vec![0, 1], |task| {
+            second_has_begun.wait();
+            if task == 0 {
+                threads.shared_by(2).awake(3, || first_is_done.store(true, Relaxed));
+            }
+            while !first_is_done.load(Relaxed) && std::time::Instant::now() < deadline {
+                std::thread::yield_now();
+            }
+            first_is_done.load(Relaxed)
+        })
+    });
+    assert_eq!(were_in_time, [true, true]);
 }

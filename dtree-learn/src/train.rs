@@ -13,7 +13,7 @@ use crate::evaluate::{self, Evaluation};
 use crate::fit::{Candidate, Choices, Fitter, Pruning, PruningStep};
 use crate::goal::usual_metric;
 use crate::grow::{NodeTrace, Sample, grow, trace};
-use crate::learner::{Learned, Learner, Plan, with_learner};
+use crate::learner::{Job, Learned, Learner, Plan, with_learner};
 use crate::model::Model;
 use crate::prune::cost_complexity::{WeakestLink, weakest_links};
 use crate::score::Outcomes;
@@ -70,51 +70,52 @@ fn run(
     let training = &settings.training;
     training.check_chance(Some(table.schema.task()))?;
     let (validation, start) = (evaluate::validation(table, training)?, Instant::now());
-    with_learner(table, validation.as_ref(), &settings, progress, |learner, sample| {
-        let learner = Learner { fitter: Fitter { wants_curve, ..learner.fitter }, ..learner };
-        let to_cross_validate =
-            (training.has_gates() && validation.is_none()).then(|| sample.clone());
-        let learned = learner.learn(sample)?;
-        let seconds = start.elapsed().as_secs_f64();
-        let evaluation = held_out_score(learner, &learned, table, to_cross_validate, training)?;
-        evaluation.iter().try_for_each(|found| found.pass(training))?;
-        Ok(Training { seconds, ..finish(learner, learned, evaluation, table, &settings) })
-    })
+    with_learner(
+        table,
+        validation.as_ref(),
+        &settings,
+        Job::Training,
+        progress,
+        |learner, sample| {
+            let learner = Learner { fitter: Fitter { wants_curve, ..learner.fitter }, ..learner };
+            let needs_own_score = training.has_gates()
+                && (validation.is_none() || !learner.validation_role().is_fresh());
+            let to_score_anew = needs_own_score.then(|| sample.clone());
+            let learned = learner.learn(sample)?;
+            let seconds = start.elapsed().as_secs_f64();
+            let evaluation = match to_score_anew {
+                Some(sample) => Some(score_for_gates(learner, sample, training)?),
+                None => score_at_hand(learner, &learned, training)?,
+            };
+            evaluation.iter().try_for_each(|found| found.pass(training))?;
+            Ok(Training { seconds, ..finish(learner, learned, evaluation, table, &settings) })
+        },
+    )
 }
 
-fn held_out_score(
+fn score_for_gates(
+    learner: Learner,
+    sample: Sample,
+    training: &dtree_options::Training,
+) -> Result<Evaluation> {
+    let option = if training.min_score.is_some() { "min_score" } else { "max_score" };
+    evaluate::for_gates(learner, sample, training).map_err(|error| error.blame(option))
+}
+
+/// The held-out score that takes no more training, if there is one.
+fn score_at_hand(
     learner: Learner,
     learned: &Learned,
-    table: &Table,
-    to_cross_validate: Option<Sample>,
     training: &dtree_options::Training,
 ) -> Result<Option<Evaluation>> {
-    match (learner.fitter.validation, to_cross_validate, &learned.held_out) {
-        (Some(rows), ..) => {
-            let outcomes = Outcomes::new(rows, learned.estimator.positive)
-                .predicted(&learned.estimator, &rows.all_rows());
-            Some(Evaluation::of(
-                &outcomes,
-                rows,
-                training,
-                if learner.is_guided_by_validation() {
-                    ScoredOn::Pruning
-                } else {
-                    ScoredOn::Validation
-                },
-            ))
-        }
-        (_, Some(sample), _) => {
-            Some(evaluate::in_folds(learner, &sample, table, training).map_err(|error| {
-                error.blame(if training.min_score.is_some() { "min_score" } else { "max_score" })
-            }))
-        }
-        (.., Some((outcomes, scored_on))) => {
-            Some(Evaluation::of(outcomes, learner.fitter.data.table, training, *scored_on))
-        }
-        _ => None,
+    if let Some(table) = learner.fitter.validation {
+        let outcomes = Outcomes::new(table, learned.estimator.positive)
+            .predicted(&learned.estimator, &table.all_rows());
+        return Evaluation::of(&outcomes, table, training, learner.validation_role()).map(Some);
     }
-    .transpose()
+    let Some(held_out) = &learned.held_out else { return Ok(None) };
+    let Some(outcomes) = held_out.fresh() else { return Ok(None) };
+    Evaluation::of(&outcomes, learner.fitter.data.table, training, held_out.scored_on).map(Some)
 }
 
 fn finish(
@@ -131,6 +132,7 @@ fn finish(
     };
     let mut diagnostics = table.diagnostics().to_vec();
     diagnostics.extend(single_answer(&learned, table, &settings.training));
+    diagnostics.extend(still_gaining(&learned, &settings.training));
     let is_fact = |each: &&Diagnostic| {
         matches!(
             each.kind,
@@ -159,8 +161,7 @@ fn finish(
     facts.score = evaluation
         .as_ref()
         .map_or_else(|| training_score(&learned.estimator, table, &facts), |found| found.score);
-    let of_validation = learner.fitter.validation.iter().flat_map(|rows| rows.diagnostics());
-    diagnostics.extend(of_validation.map(|each| each.clone().about("in the validation file")));
+    diagnostics.extend(learner.diagnostics());
     diagnostics.extend(evaluation.into_iter().flat_map(|found| found.diagnostics));
     diagnostics.retain(|each| settings.reports(each));
     Training {
@@ -206,6 +207,16 @@ fn training_score(estimator: &Estimator, table: &Table, facts: &Facts) -> Score 
         .get(metric)
         .map_or_else(|| (usual, outcomes.get(usual).unwrap_or(0.0)), |value| (metric, value));
     Score { metric, value, ..facts.score }
+}
+
+/// A limit that the options set is no surprise, and the recipe mentions it.
+fn still_gaining(learned: &Learned, training: &dtree_options::Training) -> Option<Diagnostic> {
+    if !learned.is_still_gaining || training.trees.is_some() {
+        return None;
+    }
+    let cause = "boosting reached the default limit of `trees`, and was still gaining";
+    let note = Diagnostic::note(DiagnosticKind::StillGaining, cause.into());
+    Some(note.with_fix("raise `trees` or `learning_rate`".into()))
 }
 
 fn single_answer(
@@ -285,9 +296,16 @@ impl Training {
     /// `options` are those trained with.
     pub fn weakest_links(&self, table: &Table, options: &Options) -> Result<Vec<WeakestLink>> {
         let (fit, _) = self.single_tree("pruning")?;
-        with_learner(table, None, &options.check()?, None, |Learner { fitter, .. }, sample| {
-            Ok(weakest_links(&grow(fitter.data, sample, &fit.recipe.rules, fitter.threads)))
-        })
+        with_learner(
+            table,
+            None,
+            &options.check()?,
+            Job::Training,
+            None,
+            |Learner { fitter, .. }, sample| {
+                Ok(weakest_links(&grow(fitter.data, sample, &fit.recipe.rules, fitter.threads)))
+            },
+        )
     }
 
     /// The cost-complexity sequence of the grown tree, scored on held-out rows. The model's tree
@@ -301,9 +319,10 @@ impl Training {
             table,
             None,
             &options.check()?,
+            Job::CrossValidation,
             None,
             |Learner { fitter, .. }, sample| {
-                let folds = fitter.folding.repeated(fitter.data, &sample);
+                let folds = fitter.holdout.to_prune(&sample);
                 let tried = fitter.tried_in_folds(&sample, &fit.recipe, &folds)?;
                 Ok(fitter.steps(
                     &grow(fitter.data, sample, &fit.recipe.rules, fitter.threads),

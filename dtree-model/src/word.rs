@@ -55,6 +55,7 @@ impl Word for ScoredOn {
         (Self::OutOfBag, "out_of_bag"),
         (Self::EarlyStopping, "early_stopping"),
         (Self::Sizing, "sizing"),
+        (Self::Thresholding, "thresholding"),
         (Self::Nothing, "nothing"),
     ];
 }

@@ -218,28 +218,41 @@ impl Training {
         self.smoothing.unwrap_or(if is_open { Smoothing::Cv } else { Smoothing::Fixed(0.0) })
     }
 
-    /// Refuses `folds` and `seed` if training for this task, where that is known, makes no use of
-    /// them. A job that cross-validates anyway need not ask.
-    pub fn check_chance(&self, task: Option<Task>) -> Result<()> {
+    /// Whether training for this task, where that is known, splits its rows into `folds`.
+    pub fn has_folds(&self, task: Option<Task>) -> bool {
         let needs_rows =
             self.has_gates() || matches!(self.threshold, Some(Threshold::Reaching(..)));
         let stops_early = self.algo == Some(Algo::Boost) && self.early_stopping != Some(false);
-        let has_folds = self.cross_validates_alpha()
+        self.cross_validates_alpha()
             || self.algo == Some(Algo::Auto)
             || self.is_ensemble() && self.max_bytes.is_some()
             || self.smoothing() == Smoothing::Cv && task != Some(Task::Regression)
-            || (needs_rows || stops_early) && self.validation.is_none();
-        let holds_out = self.is_ensemble()
-            || self.prune == Some(Prune::ReducedError) && self.validation.is_none();
+            || (needs_rows || stops_early) && self.validation.is_none()
+    }
+
+    /// Whether it holds out any of its own rows: in folds, to prune by, or out of a forest's bag.
+    pub fn holds_rows_out(&self, task: Option<Task>) -> bool {
+        let does_without_a_file =
+            self.algo == Some(Algo::Forest) || self.prune == Some(Prune::ReducedError);
+        self.has_folds(task) || does_without_a_file && self.validation.is_none()
+    }
+
+    /// Whether anything in it is random.
+    pub fn has_chance(&self, task: Option<Task>) -> bool {
+        self.holds_rows_out(task) || self.is_ensemble() || self.optimize == Some(true)
+    }
+
+    /// Refuses `folds` and `seed` if training for this task, where that is known, makes no use of
+    /// them. A job that cross-validates anyway need not ask.
+    pub fn check_chance(&self, task: Option<Task>) -> Result<()> {
         let fix = message!("; remove it, or cross-validate with `min_score`");
         refuse(
-            self.folds.is_some() && !has_folds,
+            self.folds.is_some() && !self.has_folds(task),
             "folds",
             message!("has no effect, as nothing here is cross-validated", fix.clone()),
         )?;
-        let has_chance = has_folds || holds_out || self.optimize == Some(true);
         refuse(
-            self.seed.is_some() && !has_chance,
+            self.seed.is_some() && !self.has_chance(task),
             "seed",
             message!("has no effect, as nothing here is random", fix),
         )

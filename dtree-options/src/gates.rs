@@ -34,15 +34,33 @@ impl Gate {
         Message::default().setting(self.option(), value)
     }
 
-    /// Fails unless its metric is among the scores, and good enough.
+    fn why_unfit(self, scored_on: ScoredOn) -> Message {
+        match scored_on {
+            ScoredOn::Nothing => {
+                "an imported model has no score; check it with `dtree eval --model`".into()
+            }
+            ScoredOn::Training => {
+                "this model was only scored on its training rows; train it again with `min_score` or `validation`".into()
+            }
+            _ => {
+                let option = self.option();
+                message!(
+                    "this model was only scored on {scored_on}, and a gate needs rows that chose nothing; train it again with `{option}`"
+                )
+            }
+        }
+    }
+
+    /// Fails unless the scores are of fresh rows, and its metric is among them and good enough.
     pub fn check(self, scores: &[(Metric, f64)], scored_on: ScoredOn) -> Result<()> {
         let (metric, option) = (self.metric, self.option());
+        if !scored_on.is_fresh() {
+            return Err(Error::of(option, self.why_unfit(scored_on)));
+        }
         let Some(&(_, value)) = scores.iter().find(|score| score.0 == metric) else {
-            let why = match scored_on {
-                ScoredOn::Nothing => "an imported model has no score; check it with `dtree eval --model`".into(),
-                ScoredOn::Training => "this model was only scored on its training rows; train it again with `min_score` or `validation`".into(),
-                _ => format!("there is no {metric} on {scored_on}; it needs rows of the positive class and of others, and a model that is scored by it"),
-            };
+            let why = format!(
+                "there is no {metric} on {scored_on}; it needs rows of the positive class and of others, and a model that is scored by it"
+            );
             return Err(Error::of(option, why));
         };
         if self.passes(value) {

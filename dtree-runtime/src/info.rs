@@ -112,6 +112,15 @@ pub enum ScoredOn {
     Sizing,
     /// None at all: the model was trained elsewhere, and its score is given as 0.
     Nothing,
+    /// A forest's out-of-bag rows, which also chose its threshold, and so flatter it.
+    Thresholding,
+}
+
+impl ScoredOn {
+    /// Whether the rows had no say in the model, so that a gate may go by them.
+    pub const fn is_fresh(self) -> bool {
+        matches!(self, Self::CrossValidation | Self::Validation | Self::OutOfBag)
+    }
 }
 
 impl fmt::Display for ScoredOn {
@@ -124,6 +133,7 @@ impl fmt::Display for ScoredOn {
             Self::OutOfBag => "out-of-bag rows",
             Self::EarlyStopping => "rows held out for early stopping",
             Self::Sizing => "rows held out to choose its size",
+            Self::Thresholding => "out-of-bag rows, which also chose the threshold",
             Self::Nothing => "no rows",
         })
     }

@@ -2,10 +2,12 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::ArgMatches;
-use dtree_learn::evaluate::{Evaluation, Scores, cross_validate, on_table};
+use dtree_learn::evaluate::{
+    Evaluation, Scores, cross_validate, on_table, read_held_out, validate,
+};
 use dtree_learn::{Options, ScoredOn, Table, train_with_progress};
 use dtree_model::text::{counted, printable, rounded};
-use dtree_options::Group;
+use dtree_options::{Group, Settings};
 
 use crate::views::scores;
 use crate::views::svg::plots;
@@ -73,40 +75,57 @@ fn of_saved(
 }
 
 fn of_recipe(matches: &ArgMatches, options: &Options) -> Result<(Evaluation, String), Failure> {
-    let (table, settings) = (super::read_table(options)?, options.check()?);
-    let test = arguments::path(matches, "test");
-    let Some(path) = test.or(settings.training.validation.as_deref()) else {
-        check_table(&table, matches, options)?;
-        let found = progress::showing("cross-validating", |progress| {
+    let table = super::read_table(options)?;
+    if let Some(path) = arguments::path(matches, "test") {
+        return Ok((on_test_file(&table, path, matches, options)?, rows_of(&[path])));
+    }
+    check_table(&table, matches, options)?;
+    let settings = options.check()?;
+    let found = match settings.training.validation {
+        Some(_) => progress::showing("training", |progress| validate(&table, options, progress)),
+        None => progress::showing("cross-validating", |progress| {
             cross_validate(&table, options, progress)
-        })?;
-        let kept = match (&settings.reading.order_by, &settings.reading.group) {
-            (Some(_), _) => ", each fold later than its training rows",
-            (_, Some(_)) => ", in whole groups",
-            _ => "",
-        };
-        let origin = format!("rows held out by {}-fold cross-validation{kept}", found.folds);
-        return Ok((found, origin));
-    };
-    check_picture(&table, matches)?;
+        }),
+    }?;
+    let origin = origin(&found, &settings);
+    Ok((found, origin))
+}
+
+/// The rows that a recipe was scored on, in words.
+fn origin(found: &Evaluation, settings: &Settings) -> String {
+    match (found.score.scored_on, &settings.training.validation) {
+        (ScoredOn::Validation, Some(path)) => rows_of(&[path]),
+        (ScoredOn::Pruning, Some(path)) => rows_of(&[path]) + ", which also guided training",
+        _ => {
+            let kept = match (&settings.reading.order_by, &settings.reading.group) {
+                (Some(_), _) => ", each fold later than its training rows",
+                (_, Some(_)) => ", in whole groups",
+                _ => "",
+            };
+            format!("rows held out by {}-fold cross-validation{kept}", found.folds)
+        }
+    }
+}
+
+fn on_test_file(
+    table: &Table,
+    path: &Path,
+    matches: &ArgMatches,
+    options: &Options,
+) -> Result<Evaluation, Failure> {
+    check_picture(table, matches)?;
     let recipe = options.clone().without("min_score").without("max_score");
     let training =
-        progress::showing("training", |progress| train_with_progress(&table, &recipe, progress))?;
+        progress::showing("training", |progress| train_with_progress(table, &recipe, progress))?;
     failure::mention(&training.diagnostics);
-    let held_out = table.held_out(arguments::source(path), Some(&training.model))?;
-    // Training has already spoken of the validation file.
-    test.map(|_| check_table(&held_out, matches, options)).transpose()?;
-    let scored_on = training.model.facts().score.scored_on;
-    if test.is_some() && scored_on == ScoredOn::Validation {
+    let held_out = read_held_out(table, arguments::source(path), Some(&training.model))?;
+    check_table(&held_out, matches, options)?;
+    if training.model.facts().score.scored_on == ScoredOn::Validation {
         return Err(Failure::usage(
             "`--validation` has no effect beside `--test`, as nothing here prunes or stops by it; keep one",
         ));
     }
-    let is_flattered = test.is_none() && scored_on == ScoredOn::Pruning;
-    Ok((
-        on_table(&training.model, &held_out, options)?,
-        rows_of(&[path]) + if is_flattered { ", which also guided training" } else { "" },
-    ))
+    Ok(on_table(&training.model, &held_out, options)?)
 }
 
 fn rows_of(paths: &[&Path]) -> String {

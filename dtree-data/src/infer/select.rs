@@ -52,9 +52,9 @@ pub(super) fn types(
         .iter()
         .filter(|each| each.choice.ty.categories().is_none())
         .map(|each| each.column);
-    let numeric = Vec::from_iter(numeric.chain(roles.weight));
+    let numeric = Vec::from_iter(numeric.chain(roles.weight).chain(roles.order_by));
     report.extend(lints::decimal_marks(file.sheet, &numeric, &|column| {
-        roles.types[column].is_some()
+        roles.types[column].is_some() || roles.order_by == Some(column)
     })?);
     reread_text(file, reading, &candidates)?;
     for (column, words) in file.words.iter().enumerate() {

@@ -13,6 +13,7 @@ use super::input::{Input, decoded, undecodable};
 use super::request::Request;
 use super::sheet::Sheet;
 use super::source::unreadable;
+use crate::dates::DeclaredFormat;
 
 /// Whether the first lines are ARFF's. They may all be its comments.
 pub(super) fn starts(head: &str) -> bool {
@@ -82,6 +83,8 @@ struct Arff<'a> {
     request: Request<'a>,
     /// By column: the values that a nominal one declares.
     values: Vec<Option<HashSet<String>>>,
+    /// By column: the format that a date declares.
+    date_formats: Vec<Option<DeclaredFormat>>,
     is_in_data: bool,
 }
 
@@ -90,6 +93,7 @@ pub(super) fn read(Input { file, encoding, text, .. }: Input, request: Request) 
         sheet: request.sheet(&file, None, std::iter::empty()),
         request,
         values: Vec::new(),
+        date_formats: Vec::new(),
         is_in_data: false,
     };
     let (mut text, mut bytes) = (BufReader::new(text), Vec::new());
@@ -185,6 +189,12 @@ impl Arff<'_> {
         self.sheet.add_column(&normalized(name), line, self.request.mode)?.declared =
             Some(declared);
         self.values.push(values);
+        self.date_formats.push(match ty {
+            [Token::Word(kind), Token::Word(format), ..] if kind.eq_ignore_ascii_case("date") => {
+                DeclaredFormat::from_java(format)
+            }
+            _ => None,
+        });
         Ok(())
     }
 
@@ -227,7 +237,10 @@ impl Arff<'_> {
                     return Err(Error::new(why).at(at));
                 }
             };
-            cells.push_literal(row, text.as_bytes(), 0, text.len());
+            match self.date_formats[column].as_ref().and_then(|format| format.to_iso(text)) {
+                Some(iso) => cells.push_rewritten(row, text, &iso),
+                None => cells.push_literal(row, text.as_bytes(), 0, text.len()),
+            }
         }
         self.sheet.end_row(line, &mut self.request.batches)
     }

@@ -26,6 +26,8 @@ pub(crate) enum Mode {
     Words,
     /// The same, however many different words there are.
     Identifiers,
+    /// Numbers as numbers, and however many different words.
+    Times,
     Skip,
 }
 
@@ -102,7 +104,7 @@ impl Cells {
             notation: Notation::default(),
             codes: Vec::new(),
             // Room for every label of a category, and for many spellings of each.
-            labels: Labels::new(if mode == Mode::Identifiers {
+            labels: Labels::new(if matches!(mode, Mode::Identifiers | Mode::Times) {
                 limits::ROWS
             } else {
                 limits::LABELS * 20
@@ -126,7 +128,7 @@ impl Cells {
         }
         match self.mode {
             Mode::Skip => return,
-            Mode::Mixed
+            Mode::Mixed | Mode::Times
                 if start < end && matches!(bytes[start], b'+'..=b'9' | b'"' | 0xc2 | 0xe2) =>
             {
                 let mut number = scan(bytes, start, end, self.marks);
@@ -156,6 +158,14 @@ impl Cells {
         (self.marks, self.notation.point) = (marks, point);
     }
 
+    /// Adds a cell in a plainer form than it was `written` in. A copy keeps the written one.
+    pub(super) fn push_rewritten(&mut self, row: usize, written: &str, plain: &str) {
+        if let Some(copies) = &mut self.copies {
+            copies.push(written.into());
+        }
+        self.push_literal(row, plain.as_bytes(), 0, plain.len());
+    }
+
     /// Adds a number that was never text.
     #[cfg(feature = "parquet")]
     pub(super) fn push_exactly(&mut self, row: usize, number: Number) {
@@ -166,7 +176,10 @@ impl Cells {
             !self.sentinels.is_empty()
                 && text().parse().is_ok_and(|value| self.sentinels.contains(&value))
         };
-        if self.mode == Mode::Mixed && number.to_f64().is_finite() && !is_sentinel() {
+        if matches!(self.mode, Mode::Mixed | Mode::Times)
+            && number.to_f64().is_finite()
+            && !is_sentinel()
+        {
             return self.push_number(row, Scanned::of(number));
         }
         let text = text();

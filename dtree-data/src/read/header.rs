@@ -94,7 +94,7 @@ pub(super) fn by_names(head: &Head, expected: &Expected) -> Option<(usize, Headi
     // A comment may list the names too, and a row may hold one by chance.
     let (line, names) = readings.max_by_key(|(line, names)| (known(names), !line.is_aside))?;
     let count = known(&names);
-    let has_needed = names.iter().filter(|name| expected.field(name).is_some()).count()
+    let has_needed = names.iter().filter(|name| expected.is_needed(name)).count()
         >= expected.needed.iter().filter(|&&needed| needed).count();
     (count > 0 && has_needed).then(|| (count, Heading::of(head, line, names)))
 }

@@ -28,6 +28,8 @@ pub(crate) struct Expected<'a> {
     pub index: ColumnIndex<'a>,
     /// By field, the target last: whether the file must have it.
     pub needed: Vec<bool>,
+    /// Whether the other fields are read too, where the file has them.
+    pub reads_all: bool,
     /// How the training file was written. This file may differ, so these only settle doubts.
     pub saved: Reading,
     /// Whether another library trained it, so that nothing is known of the training file.
@@ -35,12 +37,14 @@ pub(crate) struct Expected<'a> {
 }
 
 impl Expected<'_> {
-    /// The needed field that a header names.
+    /// The field that a header names, if it is read.
     pub(crate) fn field(&self, header: &str) -> Option<&Field> {
-        self.index
-            .find(header)
-            .filter(|&field| self.needed[field])
-            .map(|field| self.schema.field(field))
+        let field = self.index.find(header)?;
+        (self.reads_all || self.needed[field]).then(|| self.schema.field(field))
+    }
+
+    pub(crate) fn is_needed(&self, header: &str) -> bool {
+        self.index.find(header).is_some_and(|field| self.needed[field])
     }
 
     pub(crate) fn is_numeric(&self, header: &str) -> bool {

@@ -77,6 +77,13 @@ impl Sheet {
         self.check_size(self.rows()).map(|()| &mut self.columns[number - 1])
     }
 
+    /// Puts the columns in this order, where their names still find them.
+    pub(super) fn reorder(&mut self, order: &[usize]) {
+        let mut columns: Vec<_> = self.columns.drain(..).map(Some).collect();
+        self.columns = order.iter().filter_map(|&column| columns[column].take()).collect();
+        self.by_name = self.columns.iter().map(|cells| cells.name.clone()).zip(0..).collect();
+    }
+
     pub(super) fn of_format(self, format: Format) -> Self {
         Self { format, ..self }
     }

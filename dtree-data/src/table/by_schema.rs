@@ -5,9 +5,10 @@ use dtree_model::text::{counted, quoted, suggestion};
 use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Model, Result, Rows};
 use dtree_options::{Group, Options, Reading};
 
+use super::outliers::UsualTargets;
 use super::roles::{Finder, field_names};
 use super::training::keep_usable_rows;
-use super::{Table, Targets, structure, target, weights};
+use super::{Table, Targets, structure, target};
 use crate::infer::File;
 use crate::memory::{Columns, Memory};
 use crate::origin::{Origin, Purpose};
@@ -28,12 +29,13 @@ impl<'a> Matcher<'a> {
 
     /// By field, the target last: its column, if it is needed.
     fn columns(&self, origin: &dyn Origin) -> Result<Vec<Option<usize>>> {
-        let (Expected { schema, index, needed, .. }, headers) = (self.expected, origin.headers());
+        let (Expected { schema, index, needed, reads_all, .. }, headers) =
+            (self.expected, origin.headers());
         let mut columns: Vec<_> = index
             .places(&headers, schema)
             .into_iter()
             .zip(needed)
-            .map(|(place, needed)| place.filter(|_| *needed))
+            .map(|(place, needed)| place.filter(|_| *needed || *reads_all))
             .collect();
         let target = schema.features.len();
         if needed[target] && columns[target].is_none() && schema.target.column.is_empty() {
@@ -99,6 +101,7 @@ fn expected<'a>(model: &'a Model, with_target: bool) -> Result<Expected<'a>> {
         schema,
         index: schema.index(),
         needed,
+        reads_all: false,
         saved: Reading::from_saved(&model.facts().reading)?,
         is_imported: model.facts().is_imported(),
     })
@@ -176,19 +179,14 @@ impl Table {
             schema,
             index: schema.index(),
             needed,
+            reads_all: true,
             saved: self.format.clone(),
             is_imported: false,
         };
         let given =
             Reading { weight: own.weight.clone(), group: own.group.clone(), ..Reading::default() };
-        let mut table = Self::labelled(&[source], &expected, &given, Extras::IfPresent)?;
-        if let (Targets::Classes { classes, .. }, [_, ..]) =
-            (&table.targets, &self.class_factors[..])
-        {
-            let given = table.row_weights.clone().unwrap_or_else(|| vec![1.0; classes.len()]);
-            table.weights = Some(weights::scaled(given, classes, &self.class_factors));
-        }
-        Ok(table)
+        let table = Self::labelled(&[source], &expected, &given, Extras::IfPresent)?;
+        Ok(table.with_class_factors(self.class_factors.clone()))
     }
 
     /// Labelled columns to score a model on.
@@ -261,6 +259,8 @@ impl Table {
             Task::Classification => known_classes(origin, column, schema)?,
         };
         report.extend(matcher.diagnostics().chain(unknown_classes(&targets, expected)));
+        let usual_targets = UsualTargets::of(&targets);
+        report.extend(usual_targets.and_then(|usual| usual.warning(&targets, origin, column)));
         Ok(Self {
             schema: schema.clone(),
             rows,
@@ -269,6 +269,8 @@ impl Table {
             weights,
             groups,
             times: None,
+            lines: None,
+            usual_targets,
             class_factors: Vec::new(),
             diagnostics: report,
             reading: given.clone(),

@@ -1,12 +1,13 @@
 //! From an origin's typed columns to a table: which is the target, and what each row weighs.
 
 mod by_schema;
-mod copies;
 mod kept;
+mod nested;
+mod outliers;
 mod roles;
+mod selection;
 mod structure;
 mod target;
-mod times;
 mod training;
 mod weights;
 
@@ -21,6 +22,7 @@ use crate::infer::File;
 use crate::memory::{Columns, Memory};
 use crate::origin::Origin;
 use crate::read::{Mode, Request, Source, is_called, read_all};
+use outliers::UsualTargets;
 
 /// Typed columns with a target: what a model is trained or scored on.
 #[derive(Clone, Debug)]
@@ -42,6 +44,10 @@ pub struct Table {
     /// By row: a number that rises with its `order_by` value.
     #[doc(hidden)]
     pub times: Option<Vec<f64>>,
+    /// By row: how many of the file's rows it stands for, once copies are merged.
+    lines: Option<Vec<u32>>,
+    /// Given only if some targets are outliers.
+    usual_targets: Option<UsualTargets>,
     /// By class: what `class_weight` multiplies its rows by. Empty without that option.
     class_factors: Vec<f64>,
     diagnostics: Vec<Diagnostic>,
@@ -67,7 +73,11 @@ pub enum Targets {
 
 /// What to keep of a column that no model has given a type.
 fn mode(reading: &Reading, header: &str) -> Mode {
-    if reading.group.iter().chain(&reading.order_by).any(|name| is_called(header, name)) {
+    let is_named =
+        |name: &Option<String>| name.as_ref().is_some_and(|name| is_called(header, name));
+    if is_named(&reading.order_by) {
+        Mode::Times
+    } else if is_named(&reading.group) {
         Mode::Identifiers
     } else {
         Mode::Mixed
@@ -185,6 +195,28 @@ impl Table {
     #[inline(always)]
     pub fn row_weight(&self, row: u32) -> f64 {
         self.row_weights.as_ref().map_or(1.0, |weights| weights[row as usize])
+    }
+
+    /// Whether `group` or `order_by` keeps its rows from being shuffled.
+    pub fn is_structured(&self) -> bool {
+        self.groups.is_some() || self.times.is_some()
+    }
+
+    pub fn has_outliers(&self) -> bool {
+        self.usual_targets.is_some()
+    }
+
+    /// Whether the row's target alone outweighs all the usual ones in a squared error.
+    pub fn is_outlier(&self, row: u32) -> bool {
+        match (&self.targets, self.usual_targets) {
+            (Targets::Values(values), Some(usual)) => usual.excludes(values[row as usize]),
+            _ => false,
+        }
+    }
+
+    /// How many of the file's rows a row stands for.
+    pub fn lines(&self, row: u32) -> usize {
+        self.lines.as_ref().map_or(1, |lines| lines[row as usize] as usize)
     }
 
     pub fn all_rows(&self) -> Vec<u32> {

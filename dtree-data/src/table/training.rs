@@ -2,11 +2,12 @@
 
 use dtree_model::schema::{Field, Schema};
 use dtree_model::text::{counted, quoted};
-use dtree_model::{Diagnostic, DiagnosticKind, Error, Result, Rows, message};
+use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Result, Rows, message};
 use dtree_options::{Settings, TypeChoice};
 
 use super::kept::{self, Kept};
-use super::{Table, Targets, roles, structure, target, weights};
+use super::outliers::UsualTargets;
+use super::{Groups, Table, Targets, nested, roles, structure, target, weights};
 use crate::origin::{Origin, Purpose};
 
 pub(super) fn table(
@@ -53,6 +54,11 @@ pub(super) fn table(
             " has no column to learn from besides the target{causes}; {fix}"
         )));
     }
+    let is_asked_for = Vec::from_iter(
+        fields
+            .iter()
+            .map(|(column, _)| reading.features.is_some() || roles.types[*column].is_some()),
+    );
     let (mut features, mut columns) = (Vec::new(), Vec::new());
     for (column, mut field) in fields {
         let old = kept.as_ref().and_then(|kept| kept.field(column));
@@ -81,6 +87,14 @@ pub(super) fn table(
     if let (Some(old), Targets::Classes { labels, .. }) = (old, &targets) {
         report.extend(kept::added(&schema.target.column, &labels[old.classes.len()..]));
     }
+    let usual_targets = UsualTargets::of(&targets);
+    report.extend(usual_targets.and_then(|usual| usual.warning(&targets, origin, roles.target)));
+    let groups = structure::groups(origin, reading, roles.group)?;
+    if let Some(groups) = &groups {
+        groups.check_several()?;
+        let features = Features { fields: &mut schema.features, columns: &mut columns };
+        report.extend(leave_out_nested(features, &is_asked_for, groups, &targets));
+    }
     let (weights, class_factors) =
         weights::combine(row_weights.clone(), reading.class_weight.as_ref(), &targets)?;
     Ok(Table {
@@ -89,13 +103,47 @@ pub(super) fn table(
         targets,
         weights,
         row_weights: row_weights.filter(|weights| weights.iter().any(|&weight| weight != 1.0)),
-        groups: structure::groups(origin, reading, roles.group)?,
+        groups,
         times: roles.order_by.map(|column| structure::times(origin, column)).transpose()?,
+        lines: None,
+        usual_targets,
         class_factors,
         diagnostics: report,
         reading: reading.clone(),
         format: reading.clone(),
     })
+}
+
+/// A table's features while it is made.
+struct Features<'a> {
+    fields: &'a mut Vec<Field>,
+    columns: &'a mut Vec<Column>,
+}
+
+/// Removes and reports the features that only name parts of the groups, unless all of them do.
+fn leave_out_nested(
+    features: Features,
+    is_asked_for: &[bool],
+    groups: &Groups,
+    targets: &Targets,
+) -> Vec<Diagnostic> {
+    let Features { fields, columns } = features;
+    let is_nested = |&feature: &usize| {
+        !is_asked_for[feature]
+            && nested::is_nested(&fields[feature].ty, &columns[feature], groups, targets)
+    };
+    let nested = Vec::from_iter((0..fields.len()).filter(is_nested));
+    if nested.len() == fields.len() {
+        return Vec::new();
+    }
+    let mut notes = Vec::new();
+    for feature in nested.into_iter().rev() {
+        columns.remove(feature);
+        let name = quoted(&fields.remove(feature).column);
+        let cause = format!("{name} was left out: none of its values occurs in two groups");
+        notes.insert(0, Diagnostic::note(DiagnosticKind::LeftOutColumns, cause));
+    }
+    notes
 }
 
 /// Deletes and counts the rows without a target or with weight 0. Returns the others' weights.

@@ -9,24 +9,18 @@ use dtree_model::{Metric, ScoredOn};
 
 use super::booster::Booster;
 use super::recipe::Recipe;
-use super::sampling::Sampler;
-use super::{Grown, LearningCurve, is_milestone};
+use super::{Grown, HeldOut, LearningCurve, is_milestone};
 use crate::fit::Fitter;
-use crate::folds::{self, Fold, Folding};
 use crate::grow::Sample;
 use crate::score::Outcomes;
 use crate::threads::map_with;
 
-/// So many held-out rows say when to stop.
-const ROWS_TO_STOP_BY: usize = 1_000;
-const POSITIVES_TO_STOP_BY: usize = 250;
-const MOST_FOLDS: usize = 5;
-/// From this many rows on, the fold's model is kept, and none is boosted on every row.
-const ROWS_TO_SPARE: usize = 100_000;
 /// Boosting stops after `PATIENCE / learning_rate` rounds without a gain.
 const PATIENCE: f64 = 2.0;
 /// The least gain that counts, as a share of the loss before any tree.
 const LEAST_GAIN: f64 = 1e-4;
+/// Boosting was still gaining at its last round if it did so within this share of its patience.
+const LATE_GAIN: f64 = 0.25;
 /// With it, the probabilities go on improving after the ranking is perfect.
 const LEAST_RANKING_LOSS: f64 = 0.01;
 
@@ -36,16 +30,17 @@ struct Stop<'a> {
     /// The loss after each round.
     losses: Vec<f64>,
     outcomes: Option<Outcomes<'a>>,
+    is_still_gaining: bool,
 }
 
 pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -> Grown<'a> {
     let (Fitter { data, goal, .. }, table) = (fitter, fitter.data.table);
-    let sampler = recipe.subsample.map(|_| Sampler::new(data, sample));
+    let sampler = recipe.subsample.map(|_| fitter.holdout.round_sampler(sample));
     let booster =
         |fitter, rows, held_out| Booster::new(fitter, recipe, sampler.as_ref(), rows, held_out);
     let mut trials = Vec::new();
-    let keeps_trial =
-        fitter.validation.is_some() || sample.rows.len() >= ROWS_TO_SPARE && table.times.is_none();
+    let mut folds = Vec::new();
+    let mut keeps_trial = true;
     if let Some(validation) = fitter.validation.filter(|_| recipe.stops_early) {
         trials.push(booster(
             fitter,
@@ -53,11 +48,14 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
             Some((validation, validation.all_rows())),
         ));
     } else if recipe.stops_early {
-        let folds = folds_to_stop_by(fitter, sample, keeps_trial);
+        let stopping = fitter.holdout.to_stop_boosting(sample, goal);
+        folds = stopping.folds;
+        keeps_trial = stopping.keeps_first_model;
         let each = fitter.shared_by(folds.len() + usize::from(!keeps_trial));
-        trials.extend(folds.into_iter().map(|fold| {
-            booster(each, fold.training(data, sample).rows, Some((table, fold.held_out)))
-        }));
+        for fold in &folds {
+            let held_out = Some((table, fold.held_out.clone()));
+            trials.push(booster(each, fold.training(data, sample).rows, held_out));
+        }
     }
     let metric = goal.given_metric.unwrap_or(if table.schema.classes.is_empty() {
         Metric::Rmse
@@ -90,30 +88,10 @@ pub(crate) fn boost<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) ->
         positive: goal.positive,
         threshold: goal.fixed_threshold(),
     };
-    let held_out =
-        stop.and_then(|stop| stop.outcomes).map(|outcomes| (outcomes, ScoredOn::EarlyStopping));
-
-    Grown { estimator, gains, curve, held_out }
-}
-
-fn folds_to_stop_by(fitter: Fitter, sample: &Sample, keeps_trial: bool) -> Vec<Fold> {
-    let (Fitter { data, goal, folding, .. }, table) = (fitter, fitter.data.table);
-    // A metric or a threshold rests on the held-out rows of the positive class, which may be rare.
-    let positive =
-        goal.positive.filter(|_| goal.given_metric.is_some() || goal.threshold.is_some());
-    let positives = positive.map_or(sample.rows.len(), |class| sample.class_counts(table)[class]);
-    let rows = match table.groups.is_some() && table.times.is_none() {
-        _ if keeps_trial => ROWS_TO_STOP_BY,
-        // Groups differ more than rows do, so each of them counts.
-        true => sample.rows.len(),
-        false => ROWS_TO_STOP_BY.max(POSITIVES_TO_STOP_BY * sample.rows.len() / positives.max(1)),
-    };
-    // Where most rows are needed, the folds take in every row between them.
-    let count =
-        if sample.rows.len() < 2 * rows { folding.count.min(MOST_FOLDS) } else { folding.count };
-    let mut folds = Folding { count, ..folding }.split(data, sample);
-    folds.truncate(folds::enough(&folds, rows).min(MOST_FOLDS));
-    folds
+    let is_still_gaining = stop.as_ref().is_some_and(|stop| stop.is_still_gaining);
+    let outcomes = stop.and_then(|stop| stop.outcomes);
+    let held_out = outcomes.map(|outcomes| HeldOut::new(outcomes, ScoredOn::EarlyStopping, &folds));
+    Grown { estimator, gains, curve, held_out, is_still_gaining }
 }
 
 fn training_score(fitter: Fitter, booster: &Booster, metric: Metric) -> f64 {
@@ -175,8 +153,10 @@ fn boost_until_no_gain<'a, 'b>(
     // Answers change in steps, with long flat stretches between.
     let patience =
         if goal.given_metric.is_some() { 3.0 } else { 1.0 } * PATIENCE / recipe.learning_rate;
-    let (mut stop, mut best_scores) =
-        (Stop { rounds: 0, losses: Vec::new(), outcomes: None }, Vec::new());
+    let (mut stop, mut best_scores) = (
+        Stop { rounds: 0, losses: Vec::new(), outcomes: None, is_still_gaining: false },
+        Vec::new(),
+    );
     fitter.threads.plan(recipe.trees);
     for round in 1..=recipe.trees {
         let behind = model.as_deref_mut().filter(|model| model.rounds() < stop.rounds);
@@ -222,7 +202,11 @@ fn boost_until_no_gain<'a, 'b>(
     {
         curve.held_out.insert(place, (stop.rounds, score));
     }
+    let rounds_since_gain = (recipe.trees - stop.rounds) as f64;
+    let has_reached_limit = stop.losses.len() == recipe.trees;
     Stop {
+        is_still_gaining: has_reached_limit
+            && rounds_since_gain <= LATE_GAIN * patience.min(recipe.trees as f64),
         outcomes: fitter
             .validation
             .is_none()

@@ -6,12 +6,12 @@ use dtree_data::Table;
 use dtree_model::estimator::Ensemble;
 use dtree_model::tree::{NodeId, Prediction, Tree};
 
-use super::loss::{Loss, Norms};
+use super::loss::{Loss, Norms, Totals};
 use super::narrowed;
 use super::recipe::Recipe;
-use super::sampling::Sampler;
 use crate::fit::Fitter;
 use crate::grow::{GradientGrower, Pair, Partitioner};
+use crate::holdout::Sampler;
 use crate::monotone;
 use crate::random::{Random, mix};
 use crate::score::Outcomes;
@@ -83,7 +83,7 @@ pub(super) struct Booster<'a> {
     pub ensemble: Ensemble,
     /// Each with the loss that each feature's splits removed.
     pub trees: Vec<(Tree, Vec<(usize, f64)>)>,
-    total: f64,
+    totals: Totals,
     norms: Norms,
     workers: Vec<Worker<'a>>,
 }
@@ -115,8 +115,8 @@ impl<'a> Booster<'a> {
             watched: held_out.as_ref().map(|held| Partitioner::new(held.0, 1)),
             pairs: vec![[0; 2]; table.rows.len()],
         };
-        let (workers, total) =
-            ((0..workers).map(worker).collect(), rows.iter().map(|&row| table.weight(row)).sum());
+        let workers = (0..workers).map(worker).collect();
+        let totals = Totals::of(table, &rows, &recipe.rules);
         let (training, held_out) = (watch((table, rows)), held_out.map(watch));
         Self {
             fitter,
@@ -126,7 +126,7 @@ impl<'a> Booster<'a> {
             held_out,
             ensemble,
             trees: Vec::new(),
-            total,
+            totals,
             norms: Norms::default(),
             workers,
         }
@@ -144,8 +144,8 @@ impl<'a> Booster<'a> {
 
     /// Adds a tree for each score.
     pub(super) fn round(&mut self) {
-        let Self { fitter, recipe, training, norms, total, .. } = self;
-        let (loss, seed) = (training.loss, mix(mix(fitter.folding.seed) ^ self.trees.len() as u64));
+        let Self { fitter, recipe, training, norms, totals, .. } = self;
+        let (loss, seed) = (training.loss, mix(mix(fitter.holdout.seed) ^ self.trees.len() as u64));
         let sample =
             self.sampler.map(|sampler| sampler.draw(&training.rows, recipe.subsample, seed));
         let (drawn, others) =
@@ -180,7 +180,7 @@ impl<'a> Booster<'a> {
             &mut self.workers,
             scores.collect(),
             |worker, (class, scores, held_scores)| {
-                let (units, stretch) = (loss.units(scores, *total), worker.grower.shards.stretch);
+                let (units, stretch) = (loss.units(scores, *totals), worker.grower.shards.stretch);
                 let stretches: Vec<_> = worker.pairs.chunks_mut(stretch).enumerate().collect();
                 map_with(&mut vec![(); stretches.len()], stretches, |(), (index, pairs)| {
                     loss.pairs(class, scores, norms, units, index * stretch, pairs)

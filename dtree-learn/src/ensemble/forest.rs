@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 
+use dtree_data::{Table, Targets};
 use dtree_model::ScoredOn;
 use dtree_model::estimator::{Ensemble, Estimator, Link};
 use dtree_model::limits::DEPTH;
@@ -11,10 +12,10 @@ use dtree_model::tree::{Node, NodeId, Prediction, Stats, Tree};
 use dtree_runtime::ensemble::Head;
 
 use super::recipe::Recipe;
-use super::sampling::Sampler;
-use super::{Grown, LearningCurve, is_milestone, narrowed};
+use super::{Grown, HeldOut, LearningCurve, is_milestone, narrowed};
 use crate::fit::{Fitter, Shape};
 use crate::grow::{Grower, Sample, Summarizer};
+use crate::holdout::Sampler;
 use crate::random::mix;
 use crate::score::Outcomes;
 use crate::threads::map_with;
@@ -49,10 +50,15 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         divisor_and_factor,
         ..Ensemble::sum(vec![0; recipe.trees], base, Link::Identity)
     };
-    let sampler = Sampler::new(data, sample);
+    let sampler = fitter.holdout.bootstrap(sample);
+    let thinner = (!recipe.kept_shares.is_empty()).then(|| fitter.holdout.row_sampler(sample));
     let member = |grower: &mut Grower, index: usize, may_fit: bool| {
-        let seed = mix(mix(fitter.folding.seed) ^ index as u64);
+        let seed = mix(mix(fitter.holdout.seed) ^ index as u64);
         let (mut drawn, others) = sampler.draw(&sample.rows, recipe.subsample, seed);
+        let others = fitter.holdout.out_of_bag(others, &drawn);
+        if let Some(thinner) = &thinner {
+            thin(&mut drawn, table, &recipe.kept_shares, thinner, seed);
+        }
         let mut grown = grower.member(&mut drawn, seed, may_fit);
         let depths = grown.depths();
         if depths.contains(&(DEPTH + 1)) {
@@ -114,8 +120,8 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         }
     }
     let held_out = is_scored
-        .then(|| (votes.outcomes(fitter, &ensemble), ScoredOn::OutOfBag))
-        .filter(|(outcomes, _)| outcomes.rows() > 0);
+        .then(|| HeldOut::new(votes.outcomes(fitter, &ensemble), ScoredOn::OutOfBag, &[]))
+        .filter(|held_out| held_out.outcomes.rows() > 0);
 
     let estimator = Estimator {
         trees,
@@ -124,7 +130,17 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         positive: goal.positive,
         threshold: goal.fixed_threshold(),
     };
-    Grown { estimator, gains, curve, held_out }
+    Grown { estimator, gains, curve, held_out, is_still_gaining: false }
+}
+
+/// Keeps a share of each class's drawn rows, unless that would leave none at all.
+fn thin(drawn: &mut Vec<u32>, table: &Table, kept_shares: &[f64], sampler: &Sampler, seed: u64) {
+    let Targets::Classes { classes, .. } = &table.targets else { return };
+    let is_kept =
+        |&row: &u32| sampler.luck(row, seed) <= kept_shares[classes[row as usize] as usize];
+    if drawn.iter().any(is_kept) {
+        drawn.retain(is_kept);
+    }
 }
 
 /// What the trees that were grown without a row say of it.

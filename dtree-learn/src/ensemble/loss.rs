@@ -6,7 +6,7 @@ use dtree_model::tree::{Criterion, Prediction};
 
 use dtree_runtime::simd::vectorized;
 
-use crate::grow::{Pair, Summarizer, Units, scale_for};
+use crate::grow::{Pair, Rules, Summarizer, Units, scale_for};
 
 /// Adding this leaves a number's nearest whole one in the low bits.
 const ROUNDER: f64 = 6_755_399_441_055_744.0;
@@ -42,6 +42,26 @@ fn exp(x: f64) -> f64 {
                     + r * (1.0 / 24.0
                         + r * (1.0 / 120.0 + r * (1.0 / 720.0 + r * (1.0 / 5040.0)))))));
     series * f64::from_bits((shifted.to_bits() + 1023) << 52)
+}
+
+/// What the training rows weigh.
+#[derive(Clone, Copy)]
+pub(super) struct Totals {
+    weight: f64,
+    /// The same, where no row counts for more than `most_counted`.
+    counted: f64,
+    most_counted: f64,
+}
+
+impl Totals {
+    pub(super) fn of(table: &Table, rows: &[u32], rules: &Rules) -> Self {
+        // Counts serve only the limits on a node's rows. Past those, one very heavy row would take
+        // all the bits, and the others would count as 0.
+        let most_counted = rules.min_split.max(2.0 * rules.min_leaf);
+        let weights = rows.iter().map(|&row| table.weight(row));
+        let counted = weights.clone().map(|weight| weight.min(most_counted)).sum();
+        Self { weight: weights.sum(), counted, most_counted }
+    }
 }
 
 /// The loss of one table.
@@ -117,10 +137,11 @@ impl<'a> Loss<'a> {
         );
     }
 
-    /// The units in which the pairs of rows that weigh `total` cannot overflow. `scores` are by row.
-    pub(super) fn units(self, scores: &[f64], total: f64) -> Units {
-        let count = if self.table.weights.is_none() { 1.0 } else { 1.0 / scale_for(total, 26) };
-        let count_bits = ((total / count) as u64).ilog2() + 2;
+    /// The units in which the pairs of these rows cannot overflow. `scores` are by row.
+    pub(super) fn units(self, scores: &[f64], totals: Totals) -> Units {
+        let Totals { weight: total, counted, most_counted } = totals;
+        let count = if self.table.weights.is_none() { 1.0 } else { 1.0 / scale_for(counted, 26) };
+        let count_bits = ((counted / count) as u64).ilog2() + 2;
         let largest = match &self.table.targets {
             Targets::Values(values) => vectorized(
                 #[inline(always)]
@@ -137,7 +158,8 @@ impl<'a> Loss<'a> {
         };
         let hessian =
             scale_for(total, WHOLE_BITS.min(61 - count_bits as i32)) * (1u64 << count_bits) as f64;
-        Units { count_bits, count, hessian, gradient: scale_for(total * largest, WHOLE_BITS) }
+        let gradient = scale_for(total * largest, WHOLE_BITS);
+        Units { count_bits, count, most_counted, hessian, gradient }
     }
 
     /// Fills in one score's gradients and hessians for the stretch of rows that starts at `first`.
@@ -162,7 +184,7 @@ impl<'a> Loss<'a> {
                         let weights = &weights[rows];
                         fill!(
                             |$row| $residual_and_hessian,
-                            (weights[$row], (weights[$row] / units.count) as i64)
+                            (weights[$row], units.count_of(weights[$row]))
                         )
                     }
                 }

@@ -1,23 +1,27 @@
 //! Many trees that answer together: a `forest`, or `boost`ing.
 
+mod balance;
 mod boost;
 mod booster;
 mod budget;
 mod forest;
 mod loss;
 mod recipe;
-mod sampling;
 
 use dtree_model::estimator::Estimator;
-use dtree_model::{Metric, ScoredOn};
+use dtree_model::{Metric, Result, ScoredOn};
 use dtree_options::Algo;
 
-pub(crate) use budget::within;
+pub(crate) use balance::reweighted;
 pub(crate) use recipe::Recipe;
 
 use crate::fit::Fitter;
 use crate::grow::Sample;
+use crate::holdout::Fold;
 use crate::score::Outcomes;
+
+/// A loss that rests on a few rows is noisy, so another recipe must bring it below this share.
+const CLEAR_GAIN: f64 = 0.8;
 
 /// How an ensemble's score moves as it gains trees.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,14 +59,67 @@ pub(crate) struct Grown<'a> {
     /// By tree: features, each with some loss that its splits removed.
     pub gains: Vec<Vec<(usize, f64)>>,
     pub curve: LearningCurve,
-    /// What was predicted for rows that were held out along the way.
-    pub held_out: Option<(Outcomes<'a>, ScoredOn)>,
+    pub held_out: Option<HeldOut<'a>>,
+    /// Whether boosting reached `trees` before its held-out rows stopped gaining.
+    pub is_still_gaining: bool,
 }
 
-pub(crate) fn grow<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -> Grown<'a> {
-    (if recipe.algo == Algo::Forest { forest::forest } else { boost::boost })(
-        fitter, sample, recipe,
-    )
+/// What was predicted for rows that were held out along the way.
+pub(crate) struct HeldOut<'a> {
+    pub outcomes: Outcomes<'a>,
+    pub scored_on: ScoredOn,
+    /// The rows among them that were not fresh, ascending.
+    stale: Vec<u32>,
+}
+
+impl<'a> HeldOut<'a> {
+    fn new(outcomes: Outcomes<'a>, scored_on: ScoredOn, folds: &[Fold]) -> Self {
+        let mut stale: Vec<_> = folds.iter().flat_map(|fold| &fold.stale).copied().collect();
+        stale.sort_unstable();
+        Self { outcomes, scored_on, stale }
+    }
+
+    /// The outcomes that may be reported, if there are any.
+    pub(crate) fn fresh(&self) -> Option<Outcomes<'a>> {
+        let fresh = self.outcomes.clone().only(|row| self.stale.binary_search(&row).is_err());
+        (fresh.rows() > 0).then_some(fresh)
+    }
+}
+
+/// The ensemble, and the recipe that was followed for it.
+pub(crate) fn fit<'a>(
+    fitter: Fitter<'a>,
+    sample: &Sample,
+    recipe: &Recipe,
+) -> Result<(Grown<'a>, Recipe)> {
+    if let Some(bytes) = recipe.max_bytes {
+        return budget::within(fitter, sample, recipe, bytes);
+    }
+    let usual = grow(fitter, sample, recipe);
+    if let Some(rules) = &recipe.rules_for_rare_rows
+        && fitter.holdout.has_rare_rows(sample)
+        && let Some(usual_loss) = usual.held_out_loss(fitter)
+    {
+        let recipe = Recipe { rules: rules.clone(), ..recipe.clone() };
+        let fine = grow(fitter, sample, &recipe);
+        if fine.held_out_loss(fitter).is_some_and(|loss| loss < CLEAR_GAIN * usual_loss) {
+            return Ok((fine, recipe));
+        }
+    }
+    Ok((usual, recipe.clone()))
+}
+
+fn grow<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -> Grown<'a> {
+    match recipe.algo {
+        Algo::Forest => forest::forest(fitter, sample, recipe),
+        _ => boost::boost(fitter, sample, recipe),
+    }
+}
+
+impl Grown<'_> {
+    fn held_out_loss(&self, fitter: Fitter) -> Option<f64> {
+        self.held_out.as_ref()?.outcomes.loss(fitter.goal.metric)
+    }
 }
 
 /// The first so many of an ensemble's trees, or rounds of boosting.

@@ -4,22 +4,31 @@ use dtree_data::Table;
 use dtree_model::schema::Task;
 use dtree_options::{Algo, Training};
 
+use super::balance;
 use crate::fit::rules;
 use crate::goal::Goal;
-use crate::grow::Rules;
+use crate::grow::{BinLimits, Rules};
 
 /// A forest's trees grow no further by default, so that it compiles whatever the rows.
 const FOREST_LEAVES: usize = 8_192;
+const FOREST_BINS: usize = 1_024;
+const LEAST_BOOSTING_BINS: usize = 32;
+const MOST_BOOSTING_BINS: usize = 255;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Recipe {
     pub algo: Algo,
     pub rules: Rules,
+    /// Rules to try as well where a few rows, too few to fill a leaf, hold most of a regression's
+    /// variance. There are none if the options settle `min_leaf` or `max_features`.
+    pub rules_for_rare_rows: Option<Rules>,
     /// Trees, or the most rounds of boosting.
     pub trees: usize,
     /// Without it, a forest takes bootstrap samples and boosting every row.
     pub subsample: Option<f64>,
-    pub bins: usize,
+    /// By class: the share of its drawn rows that a forest's tree keeps. Empty if it keeps all.
+    pub kept_shares: Vec<f64>,
+    pub bins: BinLimits,
     pub learning_rate: f64,
     pub l2: f64,
     pub stops_early: bool,
@@ -36,6 +45,10 @@ impl Recipe {
         let (mut training, is_forest) = (training.clone(), training.algo == Some(Algo::Forest));
         let stops_early = !is_forest && training.early_stopping != Some(false);
         let is_bounded = stops_early || !is_forest && training.max_bytes.is_some();
+        let may_try_rare_rows = stops_early
+            && task == Task::Regression
+            && training.min_leaf.is_none()
+            && training.max_features.is_none();
         // Breiman's choices for classes. Amounts and gradients are noisier, and want larger leaves.
         let votes = is_forest && task == Task::Classification;
         training.max_features.get_or_insert(if votes {
@@ -53,20 +66,28 @@ impl Recipe {
         // The long steps that a small budget forces on boosting need some noise.
         training.subsample =
             training.subsample.or(training.max_bytes.filter(|_| !is_forest).map(|_| 0.6));
+        let rules = Rules {
+            max_features: training.max_features.map(|count| count.min(features)),
+            ..rules(&training, Algo::Cart, task, goal)
+        };
+        let finest = Rules { min_leaf: 1.0, max_features: Some(features), ..rules.clone() };
         Self {
             algo: if is_forest { Algo::Forest } else { Algo::Boost },
-            rules: Rules {
-                max_features: training.max_features.map(|count| count.min(features)),
-                ..rules(&training, Algo::Cart, task, goal)
-            },
+            rules,
+            rules_for_rare_rows: may_try_rare_rows.then_some(finest),
             trees: training.trees.unwrap_or(if is_bounded { 1_000 } else { 100 }),
             subsample: training.subsample.filter(|&share| is_forest || share < 1.0),
-            // Few bins keep boosting from fitting the noise of a small table.
-            bins: training.bins.unwrap_or(if is_forest {
-                1_024
+            // Within a budget the leaves are fitted again, and there the weights do act.
+            kept_shares: if is_forest && training.max_bytes.is_none() {
+                balance::kept_shares(table)
             } else {
-                (rows / 8).clamp(32, 255)
-            }),
+                Vec::new()
+            },
+            bins: match training.bins {
+                Some(bins) => BinLimits::at_most(bins),
+                None if is_forest => BinLimits::at_most(FOREST_BINS),
+                None => boosting_bins(rows),
+            },
             learning_rate: training.learning_rate.unwrap_or(0.1),
             l2: training.l2.unwrap_or(1.0),
             stops_early,
@@ -77,7 +98,7 @@ impl Recipe {
     }
 
     /// What was done, in words, given the trees or rounds that the model has.
-    pub(crate) fn describe(&self, count: usize) -> String {
+    pub(crate) fn describe(&self, count: usize, is_still_gaining: bool) -> String {
         let features = self
             .rules
             .max_features
@@ -91,17 +112,30 @@ impl Recipe {
         let asked = (count < self.trees && !self.stops_early)
             .then(|| format!(", and short of the {} asked for", self.trees));
         let budget = budget + &asked.unwrap_or_default();
+        let ending = if is_still_gaining {
+            format!(", still gaining when it reached trees = {}", self.trees)
+        } else if count < self.trees && self.stops_early {
+            ", stopped early".into()
+        } else {
+            String::new()
+        };
         let kind = match self.algo {
             Algo::Forest => {
                 format!("a forest of {count} by {}", self.rules.criterion.word().replace('_', " "))
             }
             _ => format!(
-                "boosting, {} at {}{}",
+                "boosting, {} at {}{ending}",
                 dtree_model::text::counted(count, "round", "rounds"),
                 self.learning_rate,
-                if count < self.trees && self.stops_early { ", stopped early" } else { "" }
             ),
         };
         format!("{kind}{leaves}, min_leaf {}{features}{share}{budget}", self.rules.min_leaf)
     }
+}
+
+/// Few bins keep boosting from fitting the noise of a small table, so a range has eight rows or
+/// more. Values with four rows each are a count or a scale, where any one may be special.
+fn boosting_bins(rows: usize) -> BinLimits {
+    let bins = |rows_each: usize| (rows / rows_each).clamp(LEAST_BOOSTING_BINS, MOST_BOOSTING_BINS);
+    BinLimits { values: bins(4), ranges: bins(8) }
 }

@@ -1,6 +1,6 @@
 //! Scores a recipe or a model on rows that it never saw.
 
-mod alike;
+mod fresh;
 mod sizes;
 
 use dtree_data::{Source, Table};
@@ -8,19 +8,21 @@ use dtree_model::estimator::Estimator;
 use dtree_model::report::Message;
 use dtree_model::schema::Schema;
 use dtree_model::{
-    Diagnostic, DiagnosticKind, Metric, Model, Result, Score, ScoredOn, lower, message,
+    Diagnostic, DiagnosticKind, Error, Metric, Model, Result, Score, ScoredOn, lower, message,
 };
-use dtree_options::{Options, Training};
+use dtree_options::{Options, Settings, Training};
 
 pub use crate::score::{
     CalibrationBin, ClassScores, Confusion, Errors, Probabilities, Roc, Scores,
 };
 pub use sizes::{Size, sizes};
 
-use crate::folds::Folding;
+use fresh::Measured;
+
 use crate::goal::{named_class, usual_metric};
 use crate::grow::Sample;
-use crate::learner::{Learner, with_learner};
+use crate::holdout;
+use crate::learner::{Job, Learner, with_learner};
 use crate::score::Outcomes;
 use crate::threads::Progress;
 
@@ -112,6 +114,32 @@ impl Evaluation {
         })
     }
 
+    /// Of several models' rows together. There must be a model.
+    fn pooled(
+        each: Vec<Scored>,
+        table: &Table,
+        training: &Training,
+        scored_on: ScoredOn,
+    ) -> Result<Self> {
+        let sizes: Vec<_> = each.iter().map(|scored| scored.size).collect();
+        let outcomes = each.into_iter().map(|scored| scored.outcomes).reduce(Outcomes::joined);
+        let found = Self::of(&outcomes.expect("there is a model"), table, training, scored_on)?;
+        let folds = if scored_on == ScoredOn::CrossValidation { sizes.len() } else { 0 };
+        Ok(Self { folds, ..found.sized(&sizes) })
+    }
+
+    /// Adds what a learner knows of its folds and its validation file.
+    fn noting(mut self, learner: Learner) -> Self {
+        self.diagnostics.extend(learner.diagnostics());
+        self
+    }
+
+    /// Drops the diagnostics that `allow` accepts.
+    fn reported(mut self, settings: &Settings) -> Self {
+        self.diagnostics.retain(|each| settings.reports(each));
+        self
+    }
+
     /// With the means of some models' [`size_of`].
     fn sized(self, sizes: &[[usize; 3]]) -> Self {
         let mean = |part: usize| {
@@ -131,6 +159,20 @@ impl Evaluation {
             .gates(self.scores.headline().0)?
             .into_iter()
             .try_for_each(|gate| gate.check(&all, self.score.scored_on))
+    }
+}
+
+/// What one model predicted for some rows, and its [`size_of`].
+#[derive(Clone)]
+struct Scored<'a> {
+    outcomes: Outcomes<'a>,
+    size: [usize; 3],
+}
+
+impl<'a> Scored<'a> {
+    fn of(estimator: &Estimator, table: &'a Table, rows: &[u32], positive: Option<usize>) -> Self {
+        let outcomes = Outcomes::new(table, positive).predicted(estimator, rows);
+        Self { outcomes, size: size_of(estimator, &table.schema) }
     }
 }
 
@@ -168,45 +210,73 @@ pub fn cross_validate(
 ) -> Result<Evaluation> {
     let settings = options.check()?;
     let validation = validation(table, &settings.training)?;
-    let mut found =
-        with_learner(table, validation.as_ref(), &settings, progress, |learner, sample| {
-            in_folds(learner, &sample, table, &settings.training)
+    let job = Job::CrossValidation;
+    let found =
+        with_learner(table, validation.as_ref(), &settings, job, progress, |learner, sample| {
+            let found = in_folds(learner, &sample, &settings.training)?;
+            Ok(found.noting(learner))
         })?;
-    found.diagnostics.retain(|each| settings.reports(each));
-    Ok(found)
+    Ok(found.reported(&settings))
 }
 
-/// `given` is the table before any weights became copies.
-pub(crate) fn in_folds(
+/// Trains by a recipe, and scores that on its `validation` file. With gates, no row of the file
+/// scores a model that it also guided. It does not apply the gates: see [`Evaluation::require`].
+pub fn validate(
+    table: &Table,
+    options: &Options,
+    progress: Option<&Progress>,
+) -> Result<Evaluation> {
+    let settings = options.check()?;
+    let Some(validation) = &validation(table, &settings.training)? else {
+        return Err(Error::of("validation", "there is no `validation` file to score on"));
+    };
+    let job = Job::Training;
+    let found =
+        with_learner(table, Some(validation), &settings, job, progress, |learner, sample| {
+            let found = on_validation(learner, sample, validation, &settings.training)?;
+            Ok(found.noting(learner))
+        })?;
+    Ok(found.reported(&settings))
+}
+
+/// Scores a recipe on rows that have no say in its model, as a gate needs.
+pub(crate) fn for_gates(
     learner: Learner,
-    sample: &Sample,
-    given: &Table,
+    sample: Sample,
     training: &Training,
 ) -> Result<Evaluation> {
-    let table = learner.fitter.data.table;
-    let results = learner.in_folds(Folding::split, sample, |learner, sample, held_out| {
-        let estimator = learner.learn(sample)?.estimator;
-        Ok((learner.outcomes(&estimator, held_out), size_of(&estimator, &table.schema)))
-    })?;
-    let sizes: Vec<_> = results.iter().map(|result| result.1).collect();
-    let outcomes = results
-        .into_iter()
-        .map(|result| result.0)
-        .reduce(Outcomes::joined)
-        .expect("there is a fold");
-    let mut found = Evaluation {
-        folds: sizes.len(),
-        ..Evaluation::of(&outcomes, table, training, ScoredOn::CrossValidation)?.sized(&sizes)
-    };
-    found.diagnostics.extend(alike::diagnostics(given, table.rows.len() > given.rows.len()));
-    Ok(found)
+    match learner.fitter.validation {
+        Some(validation) => on_validation(learner, sample, validation, training),
+        None => in_folds(learner, &sample, training),
+    }
+}
+
+fn in_folds(learner: Learner, sample: &Sample, training: &Training) -> Result<Evaluation> {
+    let folds = learner.fitter.holdout.to_score(sample)?;
+    let positive = learner.fitter.goal.positive;
+    let measure = |estimator, table, rows: &[u32]| Scored::of(&estimator, table, rows, positive);
+    let Measured { each, table, scored_on } = fresh::in_folds(learner, sample, &folds, measure)?;
+    Evaluation::pooled(each, table, training, scored_on)
+}
+
+fn on_validation<'a>(
+    learner: Learner<'a>,
+    sample: Sample,
+    validation: &'a Table,
+    training: &Training,
+) -> Result<Evaluation> {
+    let positive = learner.fitter.goal.positive;
+    let measure = |estimator, table, rows: &[u32]| Scored::of(&estimator, table, rows, positive);
+    let Measured { each, table, scored_on } =
+        fresh::on_validation(learner, sample, validation, training.has_gates(), measure)?;
+    Evaluation::pooled(each, table, training, scored_on)
 }
 
 /// Scores a model on a table that has its schema, by the options' `metric`, `positive` and gates.
 pub fn on_table(model: &Model, table: &Table, options: &Options) -> Result<Evaluation> {
     let settings = options.check()?;
     if table.schema != *model.schema() {
-        return Err(dtree_model::Error::new(
+        return Err(Error::new(
             "the table's columns or types are not the model's; read it with `Model::read_labelled`",
         ));
     }
@@ -218,13 +288,19 @@ pub fn on_table(model: &Model, table: &Table, options: &Options) -> Result<Evalu
         .map(|label| named_class(&table.schema, label))
         .transpose()?;
     let outcomes = Outcomes::new(table, positive.or(model.positive())).of_model(model);
-    let mut found = Evaluation::of(&outcomes, table, &settings.training, ScoredOn::Validation)?;
-    found.diagnostics.retain(|each| settings.reports(each));
-    Ok(found.sized(&[size_of(model.estimator(), model.schema())]))
+    let found = Evaluation::of(&outcomes, table, &settings.training, ScoredOn::Validation)?;
+    Ok(found.sized(&[size_of(model.estimator(), model.schema())]).reported(&settings))
+}
+
+/// Reads a file of rows to score a `model` of this table on, and leaves out any copies of the
+/// table's rows. The file needs only the columns that the model tests; without one, it needs all.
+pub fn read_held_out(table: &Table, source: Source, model: Option<&Model>) -> Result<Table> {
+    holdout::without_copies(table, table.held_out(source, model)?)
 }
 
 /// The rows of the `validation` file, if there is one.
 pub(crate) fn validation(table: &Table, training: &Training) -> Result<Option<Table>> {
-    let read = |path: &std::path::PathBuf| table.held_out(Source::File(path), None);
-    training.validation.as_ref().map(read).transpose().map_err(|error| error.blame("validation"))
+    let Some(path) = &training.validation else { return Ok(None) };
+    let rows = read_held_out(table, Source::File(path), None);
+    rows.map(Some).map_err(|error| error.blame("validation"))
 }

@@ -1,16 +1,15 @@
 //! The score against the size of the model, to pick a budget by.
 
 use dtree_data::Table;
+use dtree_model::Result;
 use dtree_model::estimator::Estimator;
-use dtree_model::{Result, ScoredOn};
 use dtree_options::{Options, Settings};
 
-use super::{Evaluation, alike, size_of, validation};
+use super::fresh::{self, Measured};
+use super::{Evaluation, Scored, validation};
 use crate::ensemble::{trees_per_round, truncated};
-use crate::folds::Folding;
 use crate::grow::Sample;
-use crate::learner::{Learner, with_learner};
-use crate::score::Outcomes;
+use crate::learner::{Job, Learner, with_learner};
 use crate::threads::Progress;
 
 const MOST_LEAVES: usize = 1024;
@@ -37,9 +36,10 @@ pub fn sizes(table: &Table, options: &Options, progress: Option<&Progress>) -> R
     let most = if options.has("optimize") { MOST_LEAVES_OPTIMISED } else { MOST_LEAVES };
     let widest = options.clone().or(&Options::new().max_leaves(most)).check()?;
     let validation = validation(table, &widest.training)?;
+    let job = if validation.is_some() { Job::Training } else { Job::CrossValidation };
     let measure =
         |settings: &Settings, budgets: &(dyn Fn(&Estimator) -> Vec<(usize, Estimator)> + Sync)| {
-            with_learner(table, validation.as_ref(), settings, progress, |learner, sample| {
+            with_learner(table, validation.as_ref(), settings, job, progress, |learner, sample| {
                 at_budgets(learner, sample, settings, budgets)
             })
         };
@@ -72,61 +72,40 @@ pub fn sizes(table: &Table, options: &Options, progress: Option<&Progress>) -> R
             }
         }
     }
-    if let Some(first) = sizes.first_mut().filter(|_| validation.is_none()) {
-        first
-            .evaluation
-            .diagnostics
-            .extend(alike::diagnostics(table, table.with_copies().is_some()));
-    }
-    sizes
-        .iter_mut()
-        .for_each(|size| size.evaluation.diagnostics.retain(|each| widest.reports(each)));
     Ok(sizes)
 }
 
 /// Scores each of the estimators that `budgets` makes of a learned one.
-fn at_budgets<'a>(
-    learner: Learner<'a>,
+fn at_budgets(
+    learner: Learner,
     sample: Sample,
     settings: &Settings,
     budgets: &(dyn Fn(&Estimator) -> Vec<(usize, Estimator)> + Sync),
 ) -> Result<Vec<Size>> {
-    let (own, positive) = (learner.fitter.data.table, learner.fitter.goal.positive);
-    let measure = |learner: Learner, sample, table: &'a Table, rows: &[u32]| {
-        let measure = |(budget, estimator): (usize, Estimator)| {
-            let size = size_of(&estimator, &table.schema);
-            (budget, Outcomes::new(table, positive).predicted(&estimator, rows), size)
-        };
-        Ok(budgets(&learner.learn(sample)?.estimator).into_iter().map(measure).collect::<Vec<_>>())
+    let training = &settings.training;
+    let positive = learner.fitter.goal.positive;
+    let measure = |whole: Estimator, table, rows: &[u32]| {
+        let scored = |(budget, estimator)| (budget, Scored::of(&estimator, table, rows, positive));
+        Vec::from_iter(budgets(&whole).into_iter().map(scored))
     };
-    let (folds, table, scored_on) = match learner.fitter.validation {
-        Some(table) => {
-            let scored_on = if learner.is_guided_by_validation() {
-                ScoredOn::Pruning
-            } else {
-                ScoredOn::Validation
-            };
-            (vec![measure(learner, sample, table, &table.all_rows())?], table, scored_on)
+    let Measured { each: models, table, scored_on } = match learner.fitter.validation {
+        Some(table) => fresh::on_validation(learner, sample, table, training.has_gates(), measure)?,
+        None => {
+            let folds = learner.fitter.holdout.to_compare(&sample)?;
+            fresh::in_folds(learner, &sample, &folds, measure)?
         }
-        None => (
-            learner.in_folds(Folding::sufficient, &sample, |learner, sample, rows| {
-                measure(learner, sample, own, rows)
-            })?,
-            own,
-            ScoredOn::CrossValidation,
-        ),
     };
-    // A fold that stopped early has its whole model at every larger budget.
-    let size = |index: usize| {
-        let each = || folds.iter().map(|fold| &fold[index.min(fold.len() - 1)]);
-        let sizes: Vec<_> = each().map(|result| result.2).collect();
-        let outcomes = each()
-            .map(|result| result.1.clone())
-            .reduce(Outcomes::joined)
-            .expect("there is a fold");
-        let evaluation =
-            Evaluation::of(&outcomes, table, &settings.training, scored_on)?.sized(&sizes);
-        Ok(Size { budget: each().map(|result| result.0).max().unwrap_or(0), evaluation })
-    };
-    (0..folds.iter().map(Vec::len).max().unwrap_or(0)).map(size).collect()
+
+    let mut sizes = Vec::new();
+    for index in 0..models.iter().map(Vec::len).max().unwrap_or(0) {
+        // A model that stopped early is whole at every larger budget.
+        let at_index = models.iter().map(|model| model[index.min(model.len() - 1)].clone());
+        let (budgets, each): (Vec<_>, Vec<_>) = at_index.unzip();
+        let evaluation = Evaluation::pooled(each, table, training, scored_on)?;
+        sizes.push(Size {
+            budget: budgets.into_iter().max().unwrap_or(0),
+            evaluation: evaluation.noting(learner).reported(settings),
+        });
+    }
+    Ok(sizes)
 }

@@ -5,8 +5,8 @@ use dtree_model::Result;
 use super::recipe::{Pruning, Recipe};
 use super::trials::Tried;
 use super::{Candidate, Fit, Fitter, alpha, budget};
-use crate::folds::{self, Fold};
 use crate::grow::{Sample, grow};
+use crate::holdout::{self, Fold};
 use crate::score::Outcomes;
 
 /// Errors within this factor of the least count as level with it.
@@ -27,9 +27,10 @@ pub(super) fn choose(
 ) -> Result<Fit> {
     // Where a few folds suffice, the trees of all the rows would be much of the work. Only the
     // winner's is grown, and the others' sizes are those in the first fold.
-    let is_large = folds.iter().map(|fold| fold.held_out.len()).sum::<usize>() < sample.rows.len()
-        && fitter.data.table.times.is_none()
-        && !folds.is_empty();
+    let held_out: usize = folds.iter().map(|fold| fold.held_out.len()).sum();
+    let is_large = held_out < sample.rows.len()
+        && !fitter.data.table.is_structured()
+        && (1..fitter.holdout.folds()).contains(&folds.len());
     let (mut works, mut candidates) = (Vec::new(), Vec::new());
     for recipe in recipes {
         let (error, leaves, work) = match recipe.pruning {
@@ -84,7 +85,7 @@ fn in_folds(
     folds: &[Fold],
 ) -> Result<(f64, usize)> {
     let (table, goal) = (fitter.data.table, fitter.goal);
-    let each = folds::run(folds, fitter.data, sample, fitter.threads, |_, sample, held_out| {
+    let each = holdout::run(folds, fitter.data, sample, fitter.threads, |_, sample, held_out| {
         let inner = fitter.folds(&sample, recipe);
         let fit = fitter.shared_by(folds.len()).follow(sample, recipe, &inner)?;
         let estimator = fitter.shape(recipe, fit.smoothing).estimator(fit.tree, table);

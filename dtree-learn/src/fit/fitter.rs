@@ -11,9 +11,9 @@ use super::sequence::Trial;
 use super::shape::Shape;
 use super::trials::{Tried, best_smoothing};
 use super::{alpha, budget};
-use crate::folds::{Fold, Folding};
 use crate::goal::Goal;
 use crate::grow::{Prepared, Rules, Sample, grow};
+use crate::holdout::{Fold, Holdout};
 use crate::prune::cost_complexity::Collapses;
 use crate::prune::recount::Recounter;
 use crate::prune::{error_based, held_out};
@@ -28,7 +28,7 @@ pub(crate) struct Fitter<'a> {
     pub data: &'a Prepared<'a>,
     pub validation: Option<&'a Table>,
     pub goal: &'a Goal,
-    pub folding: Folding,
+    pub holdout: Holdout<'a>,
     pub threads: Threads<'a>,
     /// Whether an ensemble should score itself as it grows.
     pub wants_curve: bool,
@@ -48,7 +48,7 @@ impl<'a> Fitter<'a> {
     /// The folds that following this recipe needs.
     pub(super) fn folds(self, sample: &Sample, recipe: &Recipe) -> Vec<Fold> {
         let has_folds = matches!(recipe.pruning, Pruning::CrossValidated { .. });
-        if has_folds { self.folding.repeated(self.data, sample) } else { Vec::new() }
+        if has_folds { self.holdout.to_prune(sample) } else { Vec::new() }
     }
 
     /// How counts become predictions. A cross-validated smoothing keeps each leaf's answer, unless
@@ -82,7 +82,7 @@ impl<'a> Fitter<'a> {
             &recipe.rules,
             leaves,
             effort,
-            self.folding.seed,
+            self.holdout.seed,
             self.threads,
         ));
         Ok(match tree.loss() <= fit.tree.loss() && tree != fit.tree {
@@ -185,10 +185,7 @@ impl<'a> Fitter<'a> {
                 (held_out::reduced_error(grow(sample), validation, &validation.all_rows()), 0.0)
             }
             (Pruning::ReducedError, None) => {
-                let mut thirds =
-                    Folding { count: 3, ..self.folding }.split(data, &sample).into_iter();
-                let fold = if table.times.is_some() { thirds.next() } else { thirds.next_back() }
-                    .unwrap_or_default();
+                let fold = self.holdout.to_reduce_error(&sample);
                 let tree = held_out::reduced_error(
                     grow(fold.training(data, &sample)),
                     table,

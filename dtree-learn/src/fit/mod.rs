@@ -30,7 +30,7 @@ pub(crate) fn fit(fitter: Fitter, sample: Sample, recipes: &[Recipe]) -> Result<
     let (table, first) = (fitter.data.table, &recipes[0]);
     let chooses_smoothing = first.smoothing == Smoothing::Cv && table.schema.classes.len() > 1;
     let folds = match recipes.len() > 1 || chooses_smoothing {
-        true => fitter.folding.repeated(fitter.data, &sample),
+        true => fitter.holdout.to_prune(&sample),
         false => fitter.folds(&sample, first),
     };
     let to_smooth = chooses_smoothing.then(|| sample.clone());

@@ -9,8 +9,8 @@ use super::blur::{self, Blur};
 use super::recipe::{Pruning, Recipe};
 use super::sequence::{self, Trial};
 use super::{Fit, Fitter, smoothing};
-use crate::folds::{self, Fold};
 use crate::grow::{Sample, grow};
+use crate::holdout::{self, Fold};
 use crate::prune::cost_complexity::Collapses;
 
 /// So many held-out rows settle the smoothing, and further folds would only cost time.
@@ -50,9 +50,12 @@ impl<'a> Fitter<'a> {
         'a: 'f,
     {
         let (data, threads) = (self.data, self.threads.shared_by(folds.len()));
-        let kept =
-            if self.adds_up(recipe) { folds::enough(folds, ROWS_TO_SMOOTH_BY) } else { usize::MAX };
-        let each = folds::run(folds, data, sample, self.threads, |index, sample, rows| {
+        let kept = if self.adds_up(recipe) {
+            holdout::enough(folds, ROWS_TO_SMOOTH_BY)
+        } else {
+            usize::MAX
+        };
+        let each = holdout::run(folds, data, sample, self.threads, |index, sample, rows| {
             let mut tried = self.tried(
                 Trial { tree: grow(data, sample, &recipe.rules, threads), table: data.table, rows },
                 recipe,
@@ -100,9 +103,9 @@ impl<'a> Fitter<'a> {
     where
         'a: 'f,
     {
-        let folds = &folds[..folds::enough(folds, ROWS_TO_SMOOTH_BY).min(self.folding.count)];
+        let folds = &folds[..holdout::enough(folds, ROWS_TO_SMOOTH_BY).min(self.holdout.folds())];
         let inner = self.shared_by(folds.len());
-        folds::run(folds, self.data, sample, self.threads, |_, sample, rows| {
+        holdout::run(folds, self.data, sample, self.threads, |_, sample, rows| {
             let training = sample.rows.clone();
             Ok((
                 Trial {

@@ -2,7 +2,7 @@
 
 use crate::threads::map_with;
 use dtree_data::Table;
-use dtree_model::schema::Key;
+use dtree_model::schema::{FieldType, Key};
 
 /// A numeric column with more values than this is sorted instead.
 const MOST_BINS: usize = 320;
@@ -110,9 +110,23 @@ impl Group {
 pub(super) enum Binning {
     /// Those with few values.
     Exact,
-    /// Every feature, with at most so many bins. Those kept `apart` are counted one at a time, so
-    /// each numbers its bins from 0.
-    Ranges { most: usize, apart: bool },
+    /// Every feature. Those kept `apart` are counted one at a time, so each numbers its bins from 0.
+    Ranges { limits: BinLimits, apart: bool },
+}
+
+/// How finely an ensemble sees a number.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BinLimits {
+    /// Up to this many different values get a bin each.
+    pub values: usize,
+    /// Any more are cut into at most this many ranges, which is no greater.
+    pub ranges: usize,
+}
+
+impl BinLimits {
+    pub(crate) fn at_most(bins: usize) -> Self {
+        Self { values: bins, ranges: bins }
+    }
 }
 
 /// A column as codes that count from 1, where a missing value has 0.
@@ -132,7 +146,7 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
             (channels, MOST_BINS.min(rows / 4).min(GROUP_CELLS / channels).max(2))
         }
         // Fetching a row again for another group costs more than a larger histogram.
-        Binning::Ranges { most, .. } => (1, most),
+        Binning::Ranges { limits, .. } => (1, limits.values),
     };
     let number = |feature: usize| {
         let column = &table.rows.columns[feature];
@@ -144,7 +158,12 @@ pub(super) fn group(table: &Table, binning: Binning, threads: usize) -> (Vec<Gro
             (Some((keys, codes)), _) => {
                 Some(Coded { lows: dtree_model::schema::distinct_keys(keys.clone()), keys, codes })
             }
-            (None, _) => Some(super::quantiles::coded(column, rows, most)),
+            (None, Binning::Ranges { limits, .. }) => {
+                let FieldType::Number(ty) = features[feature].ty else {
+                    unreachable!("a category has a bin for each label")
+                };
+                Some(super::quantiles::coded(column, ty, rows, limits.ranges))
+            }
         }
     };
     let numbered =

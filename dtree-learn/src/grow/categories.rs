@@ -163,7 +163,7 @@ impl<M: Measure> Scan<'_, M> {
             place += 1;
         }
         radix::sort(&mut order, &mut Vec::new());
-        radix::settle_ties(&mut order, |place| shares[place]);
+        radix::settle_ties(&mut order, |a, b| shares[a].cmp(&shares[b]));
         left.fill(0);
         let (order, mut index, mut length) = (order.as_slice(), 1, 0);
         while index < order.len() {

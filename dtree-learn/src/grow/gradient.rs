@@ -27,9 +27,19 @@ pub(crate) struct Units {
     pub count_bits: u32,
     /// The weight of a count of 1.
     pub count: f64,
+    /// No row counts for more weight than this.
+    pub most_counted: f64,
     /// What a hessian of 1 and a gradient of 1 become.
     pub hessian: f64,
     pub gradient: f64,
+}
+
+impl Units {
+    #[inline(always)]
+    pub(crate) fn count_of(self, weight: f64) -> i64 {
+        let counted = if weight < self.most_counted { weight } else { self.most_counted };
+        (counted / self.count) as i64
+    }
 }
 
 /// A node's Newton step, and the loss that its split removes.

@@ -31,6 +31,7 @@ mod targets;
 mod thresholds;
 mod trace;
 
+pub(crate) use bins::BinLimits;
 pub(crate) use gradient::{GradientGrower, Pair, Units};
 pub(crate) use grower::{Grower, grow};
 pub(crate) use partition::{Part, Partitioner};

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Part;
-use super::bins::{self, Binning, Codes, Group, Member};
+use super::bins::{self, BinLimits, Binning, Codes, Group, Member};
 use super::impurity::{Entropy, Measure};
 use super::summary::scale_for;
 use crate::radix;
@@ -58,15 +58,15 @@ impl<'a> Prepared<'a> {
         Self::new(table, Binning::Exact, threads)
     }
 
-    /// The same with at most so many bins for each number. Features that are kept `apart` can be
+    /// The same with each number in bins. Features that are kept `apart` can be
     /// counted one at a time.
     pub(crate) fn binned(
         table: &'a Table,
-        most: usize,
+        limits: BinLimits,
         apart: bool,
         threads: usize,
     ) -> (Self, Sample) {
-        Self::new(table, Binning::Ranges { most, apart }, threads)
+        Self::new(table, Binning::Ranges { limits, apart }, threads)
     }
 
     fn new(table: &'a Table, binning: Binning, threads: usize) -> (Self, Sample) {
@@ -260,7 +260,7 @@ pub(super) fn entries(
     radix::sort(&mut items, spare);
     let key = |item: u64| column.get(item as u32 as usize);
     if shift > 0 {
-        radix::settle_ties(&mut items, |row| column.get(row));
+        radix::settle_ties(&mut items, |a, b| column.get(a).cmp(&column.get(b)));
     }
     let class = |row: usize| if classes.is_empty() { 0 } else { (classes[row] as u64) << ROW_BITS };
     let (all, mut index, mut rank) = (items.as_mut_slice(), 0, 0);

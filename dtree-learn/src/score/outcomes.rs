@@ -45,8 +45,15 @@ impl<'a> Outcomes<'a> {
         Self { weights: self.table.weights.as_deref(), ..self }
     }
 
+    /// How many of the file's rows it has.
     pub(crate) fn rows(&self) -> usize {
-        self.rows.len()
+        self.rows.iter().map(|&(row, _)| self.table.lines(row)).sum()
+    }
+
+    /// Keeps only some rows.
+    pub(crate) fn only(mut self, is_kept: impl Fn(u32) -> bool) -> Self {
+        self.rows.retain(|&(row, _)| is_kept(row));
+        self
     }
 
     /// Adds some rows that have one prediction.

@@ -42,12 +42,11 @@ impl Facts {
         self.score.scored_on == ScoredOn::Nothing
     }
 
-    /// What is known of it on rows that it never saw.
+    /// Every score that is known of it. They are all of the same rows.
     #[doc(hidden)]
-    pub fn held_out_scores(&self) -> Vec<(Metric, f64)> {
-        let own = (!matches!(self.score.scored_on, ScoredOn::Training | ScoredOn::Nothing))
-            .then_some((self.score.metric, self.score.value));
-        own.into_iter().chain(self.scores.iter().copied()).collect()
+    pub fn all_scores(&self) -> Vec<(Metric, f64)> {
+        let own = (self.score.metric, self.score.value);
+        [own].into_iter().chain(self.scores.iter().copied()).collect()
     }
 }
 

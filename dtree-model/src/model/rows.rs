@@ -79,6 +79,35 @@ impl Column {
         Self { keys, missing: missing.unwrap_or_default() }
     }
 
+    /// Its rows and then another column's. All are missing if all of the other's are.
+    pub fn followed_by(&self, other: &Self) -> Self {
+        let count = self.len() + other.len();
+        let is_absent = !other.missing.is_empty() && !other.missing.contains(&false);
+        let keys = match (&self.keys, &other.keys) {
+            (Keys::Narrow(own), Keys::Narrow(others)) if !is_absent => {
+                Keys::Narrow([own.as_slice(), others].concat())
+            }
+            (Keys::Wide(own), Keys::Wide(others)) if !is_absent => {
+                Keys::Wide([own.as_slice(), others].concat())
+            }
+            _ => return Self::absent(count),
+        };
+        let mut missing = self.missing.clone();
+        if !missing.is_empty() || !other.missing.is_empty() {
+            missing.resize(self.len(), false);
+            missing.extend(&other.missing);
+            missing.resize(count, false);
+        }
+        Self { keys, missing }
+    }
+
+    fn len(&self) -> usize {
+        match &self.keys {
+            Keys::Narrow(keys) => keys.len(),
+            Keys::Wide(keys) => keys.len(),
+        }
+    }
+
     /// The key in this row, unless the value is missing.
     #[inline(always)]
     pub fn get(&self, row: usize) -> Option<Key> {

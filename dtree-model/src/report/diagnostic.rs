@@ -26,6 +26,14 @@ crate::words! {
         AlikeRows = "alike_rows",
         /// A constant answer would pass `min_score` and `max_score`.
         WeakGate = "weak_gate",
+        /// Rows are copies of others, so they were held out together, or not scored.
+        CopiedRows = "copied_rows",
+        /// No fold can both train on some class and score it.
+        WeakFolds = "weak_folds",
+        /// One target outweighs all the others in a squared error.
+        Outliers = "outliers",
+        /// Boosting was still gaining at its last round.
+        StillGaining = "still_gaining",
     }
 }
 

@@ -238,7 +238,12 @@ impl<'a, 'r> Json<'a, 'r> {
             keys.push((literal, column));
         }
         let needed = if self.request.expected.is_some() { self.endings.len() } else { 0 };
-        let absent = (0..needed).filter(|column| !seen.contains(column));
+        let is_needed = |column: usize| {
+            self.request
+                .expected
+                .is_some_and(|expected| expected.is_needed(&self.sheet.columns[column].name))
+        };
+        let absent = (0..needed).filter(|&column| !seen.contains(&column) && is_needed(column));
         for field in absent
             .filter_map(|column| self.request.expected?.field(&self.sheet.columns[column].name))
         {
@@ -328,9 +333,7 @@ impl<'a, 'r> Json<'a, 'r> {
         self.sheet.lacks_last_column =
             self.endings[last].is_none_or(|count| 2 * count < self.sheet.rows());
         if self.request.batches.is_none() {
-            let mut columns: Vec<_> = self.sheet.columns.drain(..).map(Some).collect();
-            self.sheet.columns =
-                self.order.iter().filter_map(|&column| columns[column].take()).collect();
+            self.sheet.reorder(&self.order);
         }
         Ok(self.sheet)
     }

@@ -5,8 +5,8 @@ use dtree_model::estimator::Estimator;
 
 use super::{Budget, Size};
 use crate::fit::Fitter;
-use crate::folds::Fold;
 use crate::grow::Sample;
+use crate::holdout::Fold;
 use crate::score::Outcomes;
 
 pub(super) struct Trial<'a> {
@@ -20,7 +20,8 @@ pub(super) struct Trial<'a> {
 }
 
 pub(super) struct Chooser<'a, 'b> {
-    pub budget: Budget<'b>,
+    /// By fold. They differ only in their thresholds.
+    pub budgets: &'b [Budget<'b>],
     /// The one whose bins are not coarsened.
     pub fitter: Fitter<'a>,
     pub folds: &'b [Fold],
@@ -31,8 +32,8 @@ pub(super) struct Chooser<'a, 'b> {
 impl<'a> Chooser<'a, '_> {
     /// Doubles or halves the trees' leaves while that gains, and then halves the rounds.
     pub(super) fn best(&self, guess: Size) -> Option<Trial<'a>> {
-        self.folds.first()?;
-        let (recipe, mut best) = (self.budget.recipe, self.grown(guess));
+        let recipe = self.budgets.first()?.recipe;
+        let mut best = self.grown(guess);
         for factor in [0.5, 2.0] {
             // Larger trees are tried only if smaller ones did not gain.
             while !recipe.is_counted
@@ -56,8 +57,8 @@ impl<'a> Chooser<'a, '_> {
 
     /// A trial of trees with so many times the leaves, and as many leaves in all.
     fn resized(&self, Size { leaves, rounds, .. }: Size, factor: f64) -> Option<Trial<'a>> {
-        let next = self.budget.leaves(leaves as f64 * factor);
-        let size = self.budget.size(next, rounds * leaves / next);
+        let next = self.budgets[0].leaves(leaves as f64 * factor);
+        let size = self.budgets[0].size(next, rounds * leaves / next);
         (next < leaves || next > leaves && rounds > 1).then(|| self.grown(size))
     }
 
@@ -82,17 +83,16 @@ impl<'a> Chooser<'a, '_> {
         first: usize,
         work: impl Fn(Budget, usize, &Sample) -> R + Sync,
     ) -> Vec<R> {
-        let each = Budget {
-            fitter: self.budget.fitter.shared_by((self.folds.len() - first).max(1)),
-            ..self.budget
-        };
-        self.fitter
-            .threads
-            .map((first..self.folds.len()).collect(), |fold| work(each, fold, &self.samples[fold]))
+        let tasks = self.folds.len() - first;
+        self.fitter.threads.map((first..self.folds.len()).collect(), |fold| {
+            let budget = self.budgets[fold];
+            let fitter = budget.fitter.shared_by(tasks);
+            work(Budget { fitter, ..budget }, fold, &self.samples[fold])
+        })
     }
 
     fn grown(&self, size: Size) -> Trial<'a> {
-        let (size, first) = self.budget.filled(&self.samples[0], size);
+        let (size, first) = self.budgets[0].filled(&self.samples[0], size);
         let others = self.in_folds(1, |budget, _, sample| budget.grow(sample, size).0);
         self.scored(size, [first].into_iter().chain(others).collect())
     }

@@ -14,18 +14,13 @@ use dtree_options::Algo;
 
 use choose::Chooser;
 
-use super::sampling::Sampler;
-use super::{Grown, LearningCurve, Recipe, trees_per_round, truncated};
+use super::{Grown, HeldOut, LearningCurve, Recipe, trees_per_round, truncated};
 use crate::fit::Fitter;
-use crate::folds::{self, Folding};
-use crate::grow::{Rules, Sample};
+use crate::grow::{Prepared, Rules, Sample};
 
 /// About what a leaf and its test take, before any tree is there to measure.
 const BITS_A_LEAF: usize = 20;
 const MOST_ROUNDS: usize = 300;
-/// So many held-out rows, in at most so many folds, choose a size.
-const ROWS_TO_CHOOSE_BY: usize = 1_000;
-const MOST_FOLDS: usize = 5;
 /// A trial needs no more rows than so many for each leaf that the budget holds, and for each class.
 const ROWS_A_LEAF: usize = 50;
 const ROWS_A_CLASS: usize = 1_000;
@@ -60,21 +55,18 @@ pub(crate) fn within<'a>(
     let first = Budget { fitter: Fitter { wants_curve: false, ..fitter }, recipe, bytes };
     let guess = first.guess();
     let few = first.thinned(sample.clone());
-    let coarse = thresholds::worth_sharing(fitter, &few, &first.grow(&few, guess).0, bytes)
-        .map(|kept| fitter.data.coarsened(&kept, fitter.threads.count));
-    let budget = Budget {
-        fitter: Fitter { data: coarse.as_ref().unwrap_or(fitter.data), ..first.fitter },
-        ..first
-    };
-    let folding = Folding { count: fitter.folding.count.min(MOST_FOLDS), ..fitter.folding };
-    let mut folds = folding.split(fitter.data, sample);
-    // Groups differ more than rows do, so each of them counts.
-    if fitter.data.table.groups.is_none() {
-        folds.truncate(folds::enough(&folds, ROWS_TO_CHOOSE_BY));
-    }
+    let coarse = first.coarse_data(&few, guess);
+    let budget = first.on(coarse.as_ref());
+
+    let folds = fitter.holdout.to_size_ensemble(sample, fitter.goal);
     let samples =
         Vec::from_iter(folds.iter().map(|fold| first.thinned(fold.training(fitter.data, sample))));
-    let chooser = Chooser { budget, fitter, folds: &folds, samples: &samples };
+    // Thresholds that the held-out rows had helped to choose would suit those rows too well.
+    let alone = Budget { fitter: first.fitter.shared_by(folds.len()), ..first };
+    let coarse_by_fold =
+        fitter.threads.map(samples.iter().collect(), |sample| alone.coarse_data(sample, guess));
+    let budgets = Vec::from_iter(coarse_by_fold.iter().map(|coarse| first.on(coarse.as_ref())));
+    let chooser = Chooser { budgets: &budgets, fitter, folds: &folds, samples: &samples };
     let best = chooser.best(guess);
     let mut size = best.as_ref().map_or(guess, |best| best.size);
     // Trees of more rows agree on more tests, so more of them may fit.
@@ -95,13 +87,25 @@ pub(crate) fn within<'a>(
         stops_early: best.as_ref().is_some_and(|best| best.is_stopped_early),
         ..budget.recipe(size)
     };
-    let held_out = best.map(|best| (best.outcomes, ScoredOn::Sizing));
-    Ok((Grown { estimator, gains, curve, held_out }, followed))
+    let held_out = best.map(|best| HeldOut::new(best.outcomes, ScoredOn::Sizing, &folds));
+    Ok((Grown { estimator, gains, curve, held_out, is_still_gaining: false }, followed))
 }
 
 type Gains = Vec<Vec<(usize, f64)>>;
 
-impl Budget<'_> {
+impl<'a> Budget<'a> {
+    /// The table with only the thresholds that a first ensemble finds worth sharing, if that saves bytes.
+    fn coarse_data(self, sample: &Sample, guess: Size) -> Option<Prepared<'a>> {
+        let (first, _) = self.grow(sample, guess);
+        let kept = thresholds::worth_sharing(self.fitter, sample, &first, self.bytes)?;
+        Some(self.fitter.data.coarsened(&kept, self.fitter.threads.count))
+    }
+
+    /// The same on such a table, if there is one.
+    fn on(self, coarse: Option<&'a Prepared<'a>>) -> Self {
+        Self { fitter: Fitter { data: coarse.unwrap_or(self.fitter.data), ..self.fitter }, ..self }
+    }
+
     fn most_rounds(self) -> usize {
         if self.recipe.is_counted { self.recipe.trees } else { self.recipe.trees.min(MOST_ROUNDS) }
     }
@@ -115,7 +119,7 @@ impl Budget<'_> {
 
     /// As much of a sample as a trial needs.
     fn thinned(self, sample: Sample) -> Sample {
-        let (data, table) = (self.fitter.data, self.fitter.data.table);
+        let table = self.fitter.data.table;
         let rows = (self.bytes.saturating_mul(8 * ROWS_A_LEAF) / BITS_A_LEAF).max(LEAST_TRIAL_ROWS);
         let for_classes = sample
             .class_counts(table)
@@ -127,8 +131,8 @@ impl Budget<'_> {
             return sample;
         }
         let (mut marked, sampler) =
-            (vec![false; table.rows.len()], Sampler::of_rows(data, &sample));
-        let (drawn, _) = sampler.draw(&sample.rows, Some(share), !self.fitter.folding.seed);
+            (vec![false; table.rows.len()], self.fitter.holdout.row_sampler(&sample));
+        let (drawn, _) = sampler.draw(&sample.rows, Some(share), !self.fitter.holdout.seed);
         drawn.into_iter().for_each(|row| marked[row as usize] = true);
         sample.filter(&marked)
     }
