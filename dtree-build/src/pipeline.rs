@@ -1,5 +1,6 @@
 //! The one pipeline behind the macro, the builder and the command: options, model, module.
 
+use dtree_import::Loaded;
 use dtree_model::schema::names::{self, Case};
 use dtree_model::text::printable;
 use dtree_model::{Diagnostic, Error, Model, Result, files, message};
@@ -15,7 +16,7 @@ pub struct Module {
     pub name: String,
     /// The whole `mod` item.
     pub source: String,
-    /// What the user should hear of its training.
+    /// What the user should hear of its training or its import.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -45,13 +46,13 @@ impl Module {
         let Some(path) = &settings.output.model else {
             return Self::train(options, &settings, host);
         };
-        let model = dtree_import::load(path, options)
-            .map_err(|error| if error.option().is_some() { error } else { error.blame("model") })?;
+        let Loaded { model, diagnostics } =
+            dtree_import::load(path, options).map_err(|error| error.blame("model"))?;
         let facts = model.facts();
         for gate in settings.training.gates(facts.score.metric)? {
             gate.check(&facts.all_scores(), facts.score.scored_on)?;
         }
-        Self::of_model(&model, &settings, host)
+        Ok(Self { diagnostics, ..Self::of_model(&model, &settings, host)? })
     }
 
     #[cfg(feature = "learner")]

@@ -89,7 +89,7 @@ pub(crate) fn command() -> Command {
         .subcommands([
             train.args(flags(TRAINING)),
             eval.args(flags(TRAINING)).args(flags(&[Group::Import])),
-            predict.args(flags(&[Group::Format])).args(import_flags().filter(|flag| flag.get_id() != "target")),
+            predict.args(flags(&[Group::Format])).args(import_flags().filter(|flag| !["target", "missing"].contains(&flag.get_id().as_str()))),
             import.args(import_flags()),
             show.args(flags(&[Group::Output])).args(import_flags()),
             sizes.args(flags(TRAINING)),
@@ -129,8 +129,11 @@ fn flags(groups: &[Group]) -> impl Iterator<Item = Arg> {
 }
 
 fn import_flags() -> impl Iterator<Item = Arg> {
-    let own = flags(&[Group::Data, Group::Import])
-        .filter(|flag| dtree_options::FOR_IMPORTS.contains(&flag.get_id().as_str()));
+    let is_own = |name: &str| {
+        dtree_options::FOR_IMPORTS.contains(&name) || ["missing", "allow"].contains(&name)
+    };
+    let own = flags(&[Group::Data, Group::Import, Group::Format, Group::Training])
+        .filter(move |flag| is_own(flag.get_id().as_str()));
     own.map(|flag| flag.help_heading("Import"))
 }
 

@@ -11,7 +11,18 @@ use std::process::ExitCode;
 
 use failure::Failure;
 
+/// The Parquet library panics on some damaged files. The reader makes an error of that, which says more.
+fn hide_caught_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !dtree_learn::is_catching_panics() {
+            usual(panic);
+        }
+    }));
+}
+
 fn main() -> ExitCode {
+    hide_caught_panics();
     let matches = arguments::command().get_matches();
     // A file that goes to the standard output must be alone there.
     let is_taken =

@@ -20,4 +20,6 @@ mod table;
 
 pub use memory::{Columns, Values};
 pub use read::Source;
+#[cfg(feature = "parquet")]
+pub use read::is_catching_panics;
 pub use table::{Batch, Groups, Table, Targets, read_rows, rows_of};

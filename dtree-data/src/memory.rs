@@ -203,15 +203,15 @@ impl Values {
 
 fn key_of(datum: Datum, ty: &FieldType, purpose: Purpose) -> Option<Key> {
     match (datum, ty) {
-        (Datum::Number(number), FieldType::Number(ty)) if purpose == Purpose::Prediction => {
-            ty.key_to_route(number)
-        }
-        (Datum::Number(number), FieldType::Number(ty)) => ty.key(number),
+        (Datum::Number(number), FieldType::Number(ty)) => purpose.key(*ty, number),
         (Datum::Number(number), FieldType::Bool) => {
             NumberType::U8.key(number).filter(|&key| key <= 1)
         }
         (Datum::Bool(truth), FieldType::Bool) => Some(truth.into()),
         (Datum::Bool(truth), FieldType::Number(ty)) => ty.key(Number::Whole(truth.into())),
+        (Datum::Bool(truth), FieldType::Category(labels)) => {
+            dtree_model::schema::find_truth(labels, truth).map(|index| index as Key)
+        }
         (Datum::Missing, _) => None,
         _ => ty.parse(&datum.to_string()),
     }

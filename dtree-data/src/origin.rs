@@ -1,7 +1,7 @@
 //! What a table is made from: a file's cells, or columns in memory.
 
 use dtree_model::report::Message;
-use dtree_model::schema::{Field, FieldType};
+use dtree_model::schema::{Field, FieldType, Fractions, Key, Number, NumberType};
 use dtree_model::text::quoted;
 use dtree_model::{Column, Diagnostic, Error, Position, Result, message};
 use dtree_options::{Reading, TypeChoice};
@@ -10,7 +10,17 @@ use dtree_options::{Reading, TypeChoice};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     Training,
-    Prediction,
+    Prediction(Fractions),
+}
+
+impl Purpose {
+    #[inline]
+    pub(crate) fn key(self, ty: NumberType, number: Number) -> Option<Key> {
+        match self {
+            Self::Training => ty.key(number),
+            Self::Prediction(fractions) => ty.key_to_route(number, fractions),
+        }
+    }
 }
 
 /// The part that the options give each column.

@@ -66,6 +66,21 @@ pub(crate) struct Foreign {
     /// The probability from which the second class is the answer, if the file sets one.
     pub threshold: Option<f32>,
     pub notes: Vec<String>,
+    pub doubts: Vec<Doubt>,
+}
+
+/// Something that its library meant, and that the file cannot show.
+#[derive(Clone, Copy)]
+pub(crate) enum Doubt {
+    /// Whether a category's codes are its values, or their places in a list that was not saved.
+    UnnamedCodes { feature: usize },
+    /// Whether a list of names is this feature's or the `rival`'s, and if that is the likelier.
+    WhoseNames { feature: usize, rival: usize, is_likely: bool },
+    /// Which number stood for a missing value in training.
+    WhatIsMissing,
+    /// How its scores would become probabilities.
+    #[cfg_attr(not(feature = "onnx"), expect(dead_code, reason = "only ONNX has such scores"))]
+    RawScores,
 }
 
 #[derive(Clone, Default)]
@@ -118,6 +133,15 @@ pub(crate) enum Question {
 impl Question {
     pub(crate) fn at_most(bound: f64) -> Self {
         Self::Bounds(vec![(bound, 0)])
+    }
+
+    pub(crate) fn side_of(&self, value: f64) -> usize {
+        match self {
+            Self::Bounds(bounds) => {
+                bounds.iter().find(|(bound, _)| value <= *bound).map_or(1, |(_, side)| *side)
+            }
+            Self::Among(values) => usize::from(!values.contains(&value)),
+        }
     }
 }
 

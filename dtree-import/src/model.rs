@@ -13,23 +13,14 @@ use crate::schema::Naming;
 use crate::tree::Converter;
 
 pub(crate) fn of(foreign: Foreign, naming: Naming) -> Read<Model> {
-    let Foreign { origin, width, trees, ensemble, threshold, mut notes, .. } = foreign;
+    let Foreign { origin, width, trees, ensemble, threshold, notes, .. } = foreign;
     let (mut converter, mut gains) =
         (Converter::new(&naming, width), vec![0.0; naming.schema.features.len()]);
     let tree = |nodes: Vec<_>| {
         Ok(with_means(converter.tree(&nodes)?, &naming.classes, ensemble.is_narrow, &mut gains))
     };
     let trees = trees.into_iter().map(tree).collect::<Read<Vec<_>>>()?;
-    let Naming { schema, classes, is_named, are_numbered, .. } = naming;
-    if !is_named {
-        notes.push(
-            "its inputs have no names, and are called x0, x1 and so on; `features` names them"
-                .into(),
-        );
-    }
-    if are_numbered {
-        notes.push("its classes are numbered from 0, in the sorted order of their labels; `classes` names them".into());
-    }
+    let Naming { schema, classes, .. } = naming;
     let (positive, ensemble) =
         ((classes.len() == 2).then(|| classes[1]), with_classes(ensemble, &classes));
     let estimator = match as_single_tree(&trees, &ensemble, &schema) {

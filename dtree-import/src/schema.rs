@@ -16,9 +16,9 @@ pub(crate) struct Naming {
     /// By the library's class: its index.
     pub classes: Vec<usize>,
     /// Whether the inputs have names.
-    pub is_named: bool,
+    is_named: bool,
     /// Whether the classes have none.
-    pub are_numbered: bool,
+    are_numbered: bool,
 }
 
 impl Naming {
@@ -65,6 +65,21 @@ impl Naming {
             are_numbered: matches!(foreign.output, Output::Numbered(_))
                 && settings.output.classes.is_none(),
         })
+    }
+
+    /// What had to be named without the file's help.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if !self.is_named {
+            notes.push(
+                "its inputs have no names, and are called x0, x1 and so on; `features` names them"
+                    .into(),
+            );
+        }
+        if self.are_numbered {
+            notes.push("its classes are numbered from 0, in the sorted order of their labels; `classes` names them".into());
+        }
+        notes
     }
 }
 
@@ -145,6 +160,10 @@ fn retype(features: &mut [Field], reading: &Reading) -> Result<()> {
     for (field, choice) in
         features.iter_mut().zip(choices).filter_map(|(field, choice)| Some((field, choice?)))
     {
+        // That only confirms what the file suggests.
+        if matches!((&field.ty, &choice.ty), (FieldType::Category(_), FieldType::Category(_))) {
+            continue;
+        }
         if field.ty.categories().is_some() || choice.ty.categories().is_some() {
             return Err(Error::of(
                 "types",

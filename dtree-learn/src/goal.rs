@@ -59,6 +59,7 @@ impl Goal {
             .as_ref()
             .map(|label| named_class(schema, label))
             .transpose()?
+            .or(table.kept_positive)
             .or(schema.usual_positive(weights));
         if training.threshold.is_some() && (positive.is_none() || schema.classes.len() < 2) {
             return Err(Error::of(

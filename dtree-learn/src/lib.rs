@@ -52,6 +52,8 @@ mod model;
 
 mod train;
 
+#[cfg(feature = "parquet")]
+pub use dtree_data::is_catching_panics;
 pub use dtree_data::{Columns, Source, Table, Values};
 pub use dtree_model::schema::Datum;
 pub use dtree_model::{
@@ -62,7 +64,7 @@ pub use dtree_options::{Algo, Alpha, Criterion, Layout, Options, Prune, SplitSha
 pub use ensemble::LearningCurve;
 pub use fit::{Candidate, PruningStep};
 pub use grow::{FeatureTrace, NodeTrace, Stop};
-pub use model::Model;
+pub use model::{Import, Model};
 pub use prune::cost_complexity::WeakestLink;
 pub use threads::Progress;
 pub use train::{Training, train, train_with_progress};

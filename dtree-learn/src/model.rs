@@ -32,10 +32,36 @@ impl fmt::Display for Model {
     }
 }
 
+/// A model from a file, and what the user should hear if another library trained it.
+#[derive(Clone, Debug)]
+pub struct Import {
+    /// The model.
+    pub model: Model,
+    /// The notes and warnings, less those that `allow` accepts. Their causes are also in the
+    /// `notes` of the model's facts.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Import {
+    /// The same as [`Model::import`], with the diagnostics.
+    pub fn from_file(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
+        dtree_import::load(path.as_ref(), for_import(options)?).map(Self::of)
+    }
+
+    /// The same for a file's content.
+    pub fn from_bytes(bytes: &[u8], options: &Options) -> Result<Self> {
+        dtree_import::from_bytes(bytes, "the model", for_import(options)?).map(Self::of)
+    }
+
+    fn of(loaded: dtree_import::Loaded) -> Self {
+        Self { model: Model(loaded.model), diagnostics: loaded.diagnostics }
+    }
+}
+
 fn for_import(options: &Options) -> Result<&Options> {
-    options
-        .permit(&[], &dtree_options::FOR_IMPORTS, "does not apply to an import")
-        .map(|()| options)
+    let permitted = [&dtree_options::FOR_IMPORTS[..], &["missing", "allow"]].concat();
+    options.permit(&[], &permitted, "does not apply to an import")?;
+    Ok(options)
 }
 
 impl Model {
@@ -44,14 +70,14 @@ impl Model {
         Self::import(path, &Options::new())
     }
 
-    /// The same, with the `features`, `classes`, `types` and `target` that another library's file lacks.
+    /// The same, with the `features`, `classes`, `types`, `target` and `missing` that another library's file lacks.
     pub fn import(path: impl AsRef<Path>, options: &Options) -> Result<Self> {
-        dtree_import::load(path.as_ref(), for_import(options)?).map(Self)
+        Ok(Import::from_file(path, options)?.model)
     }
 
     /// The same for a file's content.
     pub fn from_bytes(bytes: &[u8], options: &Options) -> Result<Self> {
-        dtree_import::from_bytes(bytes, "the model", for_import(options)?).map(Self)
+        Ok(Import::from_bytes(bytes, options)?.model)
     }
 
     /// Reads the text of a saved model.

@@ -51,7 +51,10 @@ fn check(table: &Table, options: &Options) -> Option<(usize, bool)> {
     for count in [70, 260, ROWS] {
         let (picked, mut found) = (Vec::from_iter(0..count as u32), Vec::new());
         let columns = rows.columns.iter().map(|column| column.select(&picked)).collect();
-        model.each_raw(&dtree_learn::Rows { columns, count }, |raw| found.push(raw.to_vec()));
+        let provenance = dtree_model::Provenance::new(&model.schema().features, |_| true);
+        model.each_raw(&dtree_learn::Rows { columns, count, provenance }, |raw| {
+            found.push(raw.to_vec())
+        });
         assert!(found == expected[..count], "{count} rows of {options}");
     }
     assert!(

@@ -14,6 +14,12 @@ const MOST_WATCHED_BYTES: u64 = (4 << 30) - (256 << 20);
 
 /// An item that makes Cargo build again when the file changes.
 pub(crate) fn watch(path: &Path) -> Result<TokenStream> {
+    if path.is_dir() {
+        let name = files::name(path);
+        return Err(Error::new(format!(
+            "{name} is a folder, and Cargo would not tell the macro of a new file there; list its files, or train on it in build.rs, with `dtree-build`"
+        )));
+    }
     let length = path.metadata().map_or(0, |metadata| metadata.len());
     if length > MOST_WATCHED_BYTES {
         let name = files::name(path);

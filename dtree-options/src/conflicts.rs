@@ -26,7 +26,7 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
         let why = "does not apply to a saved model, which is already trained";
         options.permit(
             &[Group::Output],
-            &[&["min_score", "max_score"][..], &crate::FOR_IMPORTS].concat(),
+            &[&["min_score", "max_score", "missing", "allow"][..], &crate::FOR_IMPORTS].concat(),
             why,
         )?;
     }
@@ -37,8 +37,11 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
     )?;
     let files = settings.reading.file.as_ref().map(Vec::len);
     refuse(files == Some(0), "file", "needs at least one path")?;
+    let is_folder = |path| options.folder.join(path).is_dir();
     refuse(
-        files == Some(1) && settings.reading.group.as_deref() == Some("@file"),
+        files == Some(1)
+            && !settings.reading.file.iter().flatten().any(is_folder)
+            && settings.reading.group.as_deref() == Some("@file"),
         "group",
         "is \"@file\", which needs several files",
     )?;

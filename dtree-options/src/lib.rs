@@ -241,7 +241,12 @@ impl Settings {
 
     /// Whether the user should hear of it, or has accepted its kind with `allow`.
     pub fn reports(&self, diagnostic: &Diagnostic) -> bool {
-        !self.training.allow.iter().flatten().any(|&kind| kind == diagnostic.kind)
+        !self.allows(diagnostic.kind)
+    }
+
+    /// Whether `allow` lists this kind.
+    pub fn allows(&self, kind: DiagnosticKind) -> bool {
+        self.training.allow.iter().flatten().any(|&allowed| allowed == kind)
     }
 }
 

@@ -19,7 +19,7 @@ macro_rules! for_each_option {
                     delimiter: char,
                     /// The decimal mark, "." or ",". The other one may then group thousands. Default: detected.
                     decimal: char,
-                    /// Cells that mean "missing" besides the empty one. In text columns they replace the usual spellings.
+                    /// Cells that mean "missing" besides the empty one. In text columns they replace the usual spellings. For another library's model: the numbers that it was trained to take as missing.
                     missing: Vec<String>,
                     /// The text encoding, such as "gbk" or "windows-1252". Default: UTF-8, or what a byte-order mark says.
                     encoding: &'static Encoding,

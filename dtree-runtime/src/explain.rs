@@ -3,6 +3,9 @@ use core::fmt;
 use crate::Contributions;
 use crate::bytes::word;
 
+/// The limit on a tree's depth. On 16 bits, the branches of a deeper path do not fit an array.
+const MOST_STEPS: usize = if usize::BITS > 16 { 4_096 } else { 1_024 };
+
 /// A tree's branches in preorder, with the wording of each.
 #[derive(Debug)]
 pub struct Paths {
@@ -18,14 +21,17 @@ pub struct Paths {
 impl Paths {
     /// The way from the root to the branch `leaf`. `is_nan` is by feature, or empty if none can be.
     pub const fn to(&'static self, leaf: usize, is_nan: &[bool]) -> Explanation {
-        let (mut at, mut step, mut nans) = (0, 0, 0);
-        while at < leaf && step < u128::BITS && !is_nan.is_empty() {
+        let mut nans = [0; MOST_STEPS / 8];
+        let (mut at, mut step) = (0, 0);
+        while at < leaf && step < MOST_STEPS && !is_nan.is_empty() {
             at = self.toward(at, leaf);
             let feature = self.field(at, 1);
-            nans |= ((feature < is_nan.len() && is_nan[feature]) as u128) << step;
+            if feature < is_nan.len() && is_nan[feature] {
+                nans[step / 8] |= 1 << (step % 8);
+            }
             step += 1;
         }
-        Explanation { paths: self, at: 0, leaf, nans }
+        Explanation { paths: self, at: 0, leaf, step: 0, nans }
     }
 
     /// Each feature's part of the change in `score`, which is by branch, on the way to `leaf`.
@@ -69,8 +75,10 @@ pub struct Explanation {
     paths: &'static Paths,
     at: usize,
     leaf: usize,
-    /// A bit for each of the next steps: whether it tests a NaN.
-    nans: u128,
+    /// The steps taken so far.
+    step: usize,
+    /// A bit for each step: whether it tests a NaN.
+    nans: [u8; MOST_STEPS / 8],
 }
 
 impl Explanation {
@@ -86,8 +94,11 @@ impl Iterator for Explanation {
         if self.at >= self.leaf {
             return None;
         }
-        let (paths, is_nan) = (self.paths, self.nans & 1 == 1);
-        (self.at, self.nans) = (paths.toward(self.at, self.leaf), self.nans >> 1);
+        let paths = self.paths;
+        let is_nan =
+            self.nans.get(self.step / 8).is_some_and(|bits| bits >> (self.step % 8) & 1 == 1);
+        self.at = paths.toward(self.at, self.leaf);
+        self.step += 1;
         let wording = paths.wording.get(paths.field(self.at, 2)..paths.field(self.at, 3))?;
         Some(Step {
             feature: paths.features.get(paths.field(self.at, 1))?,

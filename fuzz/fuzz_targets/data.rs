@@ -3,7 +3,17 @@
 
 use dtree_learn::{Model, Options, Source, Table};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+/// libFuzzer's hook ends the run at any panic, even one that the reader makes an error of.
+fn pass_over_caught_panics() {
+    let fatal = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !dtree_learn::is_catching_panics() {
+            fatal(panic);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: pass_over_caught_panics(), |bytes: &[u8]| {
     let options = Options::new().threads(1);
     let options = match bytes.len() % 7 {
         0 => options.algo("c45"),

@@ -64,6 +64,7 @@ pub fn header(model: &Model, prefix: &str, layout: Option<Layout>) -> Result<Str
     let is_f64 = |feature: usize| {
         model.tests(feature) && schema.features[feature].ty == FieldType::Number(NumberType::F64)
     };
+    let tests_doubles = (0..schema.features.len()).any(is_f64);
     let text = fill!(
         "header",
         code,
@@ -73,7 +74,8 @@ pub fn header(model: &Model, prefix: &str, layout: Option<Layout>) -> Result<Str
         score = facts.score.to_string().replace('²', "^2"),
         output = names.output(),
         classes = schema.classes.len(),
-        tests_doubles = (0..schema.features.len()).any(is_f64),
+        tests_doubles,
+        has_doubles = tests_doubles || names.output() == "double",
         types = types::all(&names),
         support = support::needed_by(&code),
     );

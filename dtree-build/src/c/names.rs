@@ -15,7 +15,8 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool ca
     operator or or_eq private protected public register reinterpret_cast requires restrict short signed sizeof \
     sparc static_assert static_cast stderr stdin stdout sun switch template this thread_local throw typedef \
     typeid typename typeof_unqual uint8_t uint16_t uint32_t uint64_t union unix unsigned using void volatile \
-    wchar_t xor xor_eq";
+    wchar_t xor xor_eq \
+    cdecl far h_errno hyper interface math_errhandling near pascal small st_atime st_ctime st_mtime";
 /// What else follows the model's name.
 const OWN: &str = "class features label predict predict_proba self_test optional_bool optional_i8 optional_i16 \
     optional_i32 optional_i64 optional_u8 optional_u16 optional_u32 optional_u64";

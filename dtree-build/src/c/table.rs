@@ -69,14 +69,14 @@ pub(super) fn walker(names: &Names, name: &str, packed: &Packed) -> String {
 fn keys(names: &Names, runs: &[Run]) -> String {
     let statements = |run: &Run| {
         let (first, ty) = (run.features.start, names.type_of(run.features.start));
-        let own = format!("row->{}", names.fields[first]);
+        let name = &names.fields[first];
         let index = if run.slot > 0 { format!("(slot - {})", run.slot) } else { "slot".into() };
         let (field, before) = match run.features.len() {
-            1 => (own, None),
+            1 => (format!("row->{name}"), None),
             _ => (
                 "field[0]".into(),
                 Some(format!(
-                    "const {ty} *field = (const {ty} *)(const void *)((const char *)&{own} + {index} * sizeof({ty}));"
+                    "const {ty} *field = (const {ty} *)(const void *)((const char *)row + offsetof($_features, {name}) + {index} * sizeof({ty}));"
                 )),
             ),
         };

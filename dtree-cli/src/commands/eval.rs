@@ -20,7 +20,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         None => arguments::training_options(Options::new(), matches)?,
     };
     let (settings, named) = (options.check()?, [saved, arguments::path(matches, "test")]);
-    super::check_output(
+    super::check_picture_output(
         picture,
         settings.inputs().chain(named.into_iter().flatten()).chain(arguments::files(matches)),
     )?;
@@ -63,8 +63,7 @@ fn of_saved(
         )
         .map_err(Failure::Usage)?;
     let ((model, options), paths) =
-        (&super::load_model(model, options)?, arguments::files(matches));
-    super::note_import(model);
+        (&super::load_to_apply(model, options)?, arguments::files(matches));
     let table = Table::for_model(
         model,
         &Vec::from_iter(paths.iter().map(|path| arguments::source(path))),

@@ -11,7 +11,7 @@ pub(crate) mod train;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use dtree_learn::{Diagnostic, Model, Options, Table};
+use dtree_learn::{Diagnostic, DiagnosticKind, Import, Model, Options, Table};
 use dtree_model::text::printable;
 use dtree_model::{Error, ErrorKind, files, limits};
 use dtree_options::FOR_IMPORTS;
@@ -40,6 +40,42 @@ fn check_output<'a>(
     Ok(if is_standard_output(output) { Ok(()) } else { files::check_writable(output) }?)
 }
 
+/// Refuses to save a model under a name that promises something else.
+fn check_model_name(path: Option<&Path>) -> Result<(), Failure> {
+    let Some(extension) = path.and_then(extension) else { return Ok(()) };
+    let format = match extension.as_str() {
+        "svg" | "png" | "jpg" | "jpeg" | "pdf" => Some("svg"),
+        "dot" | "gv" => Some("dot"),
+        "h" | "hpp" | "c" | "cpp" | "ino" => Some("c"),
+        "rs" => Some("rust"),
+        "csv" | "parquet" | "onnx" | "pkl" | "ubj" | "cbm" | "gz" => None,
+        _ => return Ok(()),
+    };
+    let next =
+        format.map(|format| format!(", and then run `dtree show model.json --format {format}`"));
+    Err(Failure::usage(format!(
+        "`--out` saves the model as JSON, and not as .{extension}; use `--out model.json`{}",
+        next.unwrap_or_default()
+    )))
+}
+
+fn extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_string_lossy().to_lowercase())
+}
+
+/// The same as [`check_output`] for `--svg`, which also refuses the name of another kind of picture.
+fn check_picture_output<'a>(
+    picture: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<(), Failure> {
+    match picture.and_then(extension).as_deref() {
+        Some(other @ ("png" | "jpg" | "jpeg" | "pdf")) => Err(Failure::usage(format!(
+            "`--svg` writes SVG, and not .{other}; end the name in .svg"
+        ))),
+        _ => check_output(picture, inputs),
+    }
+}
+
 fn is_standard_output(path: &Path) -> bool {
     path.is_file()
         && Handle::stdout()
@@ -58,23 +94,35 @@ fn write_output(path: &Path, contents: &str, out: &mut dyn Write) -> Result<(), 
     }
 }
 
-/// The model, and those of the options that loading it has not used.
-fn load_model(path: &Path, options: &Options) -> Result<(Model, Options), Failure> {
-    let own = options.iter().filter(|(name, _)| FOR_IMPORTS.contains(name));
-    let own = &own.fold(Options::new(), |all, (name, value)| all.with(name, value.clone()));
-    let model = if is_standard(path) {
-        Model::from_bytes(&standard_input(limits::JSON_BYTES as u64)?, own)
+/// Loads a model with those of the options that are for an import, and any of these `others`.
+fn load(path: &Path, options: &Options, others: &[&str]) -> Result<Import, Failure> {
+    let mut own = Options::new();
+    for (name, value) in options.iter() {
+        if FOR_IMPORTS.contains(&name) || name == "allow" || others.contains(&name) {
+            own = own.with(name, value.clone());
+        }
+    }
+    Ok(if is_standard(path) {
+        Import::from_bytes(&standard_input(limits::JSON_BYTES as u64)?, &own)
     } else {
-        Model::import(path, own)
-    }?;
-    Ok((model, FOR_IMPORTS.into_iter().fold(options.clone(), Options::without)))
+        Import::from_file(path, &own)
+    }?)
 }
 
-/// Says what importing a model noticed.
-fn note_import(model: &Model) {
-    if model.facts().is_imported() {
-        crate::failure::note(&model.facts().notes);
+/// Loads a model to save, show or compile. Its trees take `missing` in.
+fn load_to_convert(path: &Path, options: &Options) -> Result<Import, Failure> {
+    load(path, options, &["missing"])
+}
+
+/// Loads a model to apply to a file, whose reader takes `missing`. It says what the import noticed,
+/// and also returns the options that are left for that file.
+fn load_to_apply(path: &Path, options: &Options) -> Result<(Model, Options), Failure> {
+    let Import { model, mut diagnostics } = load(path, options, &[])?;
+    if options.has("missing") {
+        diagnostics.retain(|each| each.kind != DiagnosticKind::MissingValues);
     }
+    mention(&diagnostics);
+    Ok((model, FOR_IMPORTS.into_iter().fold(options.clone(), Options::without)))
 }
 
 fn standard_input(most_bytes: u64) -> Result<Vec<u8>, Error> {

@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 
 use clap::ArgMatches;
@@ -8,8 +9,7 @@ use crate::{Failure, arguments};
 
 pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failure> {
     let options = arguments::options(Options::new(), matches)?;
-    let (model, options) = super::load_model(arguments::operand(matches, "MODEL"), &options)?;
-    super::note_import(&model);
+    let (model, options) = super::load_to_apply(arguments::operand(matches, "MODEL"), &options)?;
     let [is_raw, with_shares, explains] =
         ["raw", "proba", "explain"].map(|flag| matches.get_flag(flag));
     if with_shares && model.schema().classes.is_empty() {
@@ -22,14 +22,18 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         .flat_map(|text| arguments::items(text))
         .map(|name| normalized(&name))
         .collect();
-    let printer = Printer { model: &model, is_raw, with_shares, explains, kept: &kept };
+    let printer = Printer {
+        model: &model,
+        is_raw,
+        with_shares,
+        explains,
+        kept: &kept,
+        guarded: Cell::new(0),
+    };
     // Held back until the first rows are read, so that a wrong file prints only its error.
     let (mut header, mut written) = (Some(printer.header()), Ok(()));
-    let mut known = Known {
-        guarded: 0,
-        labels: Default::default(),
-        lines: vec![None; model.tree().nodes().len()],
-    };
+    let mut known =
+        Known { labels: Default::default(), lines: vec![None; model.tree().nodes().len()] };
     for path in arguments::files(matches) {
         let read =
             model.read_rows_keeping(arguments::source(path), &options, &kept, |rows, texts| {
@@ -39,12 +43,16 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
                 if written.is_ok() { Ok(()) } else { Err(Error::new("the output is closed")) }
             });
         std::mem::replace(&mut written, Ok(()))?;
-        crate::failure::mention(&read?);
+        super::mention_unless_allowed(&read?, &options)?;
     }
-    if known.guarded > 0 {
+    if printer.guarded.get() > 0 {
         crate::failure::note(&[format!(
             "{} an apostrophe, or a spreadsheet would run it as a formula",
-            counted(known.guarded, "kept cell got", "kept cells each got")
+            counted(
+                printer.guarded.get(),
+                "label or kept cell got",
+                "labels or kept cells each got"
+            )
         )]);
     }
     Ok(())
@@ -56,13 +64,13 @@ struct Printer<'a> {
     with_shares: bool,
     explains: bool,
     kept: &'a [String],
+    /// How many texts were formulas.
+    guarded: Cell<usize>,
 }
 
 /// Text that has been made once, and is needed again and again.
 struct Known<'a> {
     labels: std::collections::HashMap<&'a str, String>,
-    /// How many kept cells were formulas.
-    guarded: usize,
     /// By node of a single tree.
     lines: Vec<Option<String>>,
 }
@@ -93,14 +101,14 @@ impl<'a> Printer<'a> {
             names.extend((!model.is_ensemble()).then(|| "path".into()));
         }
         names.extend_from_slice(self.kept);
-        names.iter().map(|name| cell(name)).collect::<Vec<_>>().join(",") + "\n"
+        names.iter().map(|name| self.cell(name)).collect::<Vec<_>>().join(",") + "\n"
     }
 
     fn write(
         &self,
         rows: &Rows,
         texts: &[Vec<String>],
-        Known { labels, lines, guarded }: &mut Known<'a>,
+        Known { labels, lines }: &mut Known<'a>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let model = self.model;
@@ -108,7 +116,7 @@ impl<'a> Printer<'a> {
             let mut cells: Vec<_> = match answer {
                 _ if self.is_raw => raw.iter().map(f64::to_string).collect(),
                 Datum::Text(label) => {
-                    vec![labels.entry(label).or_insert_with(|| cell(label)).clone()]
+                    vec![labels.entry(label).or_insert_with(|| self.cell(label)).clone()]
                 }
                 _ => vec![answer.to_string()],
             };
@@ -121,15 +129,7 @@ impl<'a> Printer<'a> {
         let mut print = |row: usize, answer: &str| {
             out.write_all(answer.as_bytes())?;
             for text in texts.iter().map(|texts| &texts[row]) {
-                // A copy must match its source, so only what could do harm is changed: not `-a1` or `@me`.
-                let is_harmful =
-                    text.starts_with('=') || is_formula(text) && text.contains(['(', '!', '|']);
-                *guarded += usize::from(is_harmful);
-                write!(
-                    out,
-                    ",{}",
-                    quoted(&if is_harmful { format!("'{text}") } else { text.clone() })
-                )?;
+                write!(out, ",{}", self.cell(text))?;
             }
             out.write_all(b"\n")
         };
@@ -159,18 +159,25 @@ impl<'a> Printer<'a> {
         let parts = row.contributions();
         let figures =
             [parts.base].into_iter().chain(self.tested().map(|feature| parts.values[feature]));
-        let path = (!self.model.is_ensemble()).then(|| cell(&row.explain().join(" and ")));
+        let path = (!self.model.is_ensemble()).then(|| self.cell(&row.explain().join(" and ")));
         figures.map(|figure| figure.to_string()).chain(path).collect()
+    }
+
+    /// Text as a cell that neither a spreadsheet nor a terminal would run.
+    fn cell(&self, text: &str) -> String {
+        if !is_formula(text) {
+            return quoted(text);
+        }
+        self.guarded.set(self.guarded.get() + 1);
+        quoted(&format!("'{text}"))
     }
 }
 
+/// A label must match its source, so only what could call a function or a program counts: not `+ve`
+/// or `@me`.
 fn is_formula(text: &str) -> bool {
-    text.starts_with(['=', '+', '-', '@']) && text.len() > 1 && text.parse::<f64>().is_err()
-}
-
-/// Text as a cell that neither a spreadsheet nor a terminal would run.
-fn cell(text: &str) -> String {
-    if is_formula(text) { quoted(&format!("'{text}")) } else { quoted(text) }
+    let could_call = text.starts_with(['+', '-', '@']) && text.contains(['(', '!', '|']);
+    could_call || text.starts_with('=') && text.len() > 1
 }
 
 fn quoted(text: &str) -> String {

@@ -2,10 +2,10 @@ use std::io::Write;
 
 use clap::ArgMatches;
 use dtree_build::{Host, Module, header, module_name};
-use dtree_learn::Options;
+use dtree_learn::{Import, Options};
 
 use crate::views::{dot, reports, rules, svg};
-use crate::{Failure, arguments};
+use crate::{Failure, arguments, failure};
 
 const PICTURED_ENDS: usize = 128;
 
@@ -22,11 +22,9 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
             .or(tree.map(|_| "tree"))
             .or(["vis", "serde"].into_iter().find(|name| format == "c" && options.has(name)))
     } else {
-        options
-            .iter()
-            .skip(1)
-            .map(|(name, _)| name)
-            .find(|name| !dtree_options::FOR_IMPORTS.contains(name))
+        options.iter().skip(1).map(|(name, _)| name).find(|name| {
+            !dtree_options::FOR_IMPORTS.contains(name) && !["missing", "allow"].contains(name)
+        })
     };
     if let Some(flag) = misplaced {
         return Err(Failure::usage(format!(
@@ -38,7 +36,8 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
             "a model from the standard input has no name; give it `--name`",
         ));
     }
-    let (whole, _) = super::load_model(path, &options)?;
+    let Import { model: whole, diagnostics } = super::load_to_convert(path, &options)?;
+    failure::mention(&diagnostics);
     let trees = || format!("`--tree N`, from 0 to {}", whole.trees().len() - 1);
     let member = tree
         .map(|index| {

@@ -22,7 +22,7 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         checked.check()?,
         if stand_in { checked.clone().without("max_leaves") } else { checked.clone() },
     );
-    super::check_output(picture, settings.inputs())?;
+    super::check_picture_output(picture, settings.inputs())?;
     let rows = super::read_table(&checked)?;
     super::mention_unless_allowed(rows.diagnostics(), &checked)?;
     let sizes = progress::showing("scoring", |progress| sizes(&rows, &options, progress))?;

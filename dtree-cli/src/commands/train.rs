@@ -39,10 +39,11 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
         output,
         settings.inputs().filter(|input| Some(*input) != settings.reading.schema.as_deref()),
     )?;
-    super::check_output(picture, settings.inputs())?;
+    super::check_picture_output(picture, settings.inputs())?;
     if picture.is_some() && picture == output {
         return Err(Failure::usage("`--svg` and `--out` name one file; give each its own"));
     }
+    super::check_model_name(output)?;
     let table = super::read_table(&options)?;
     let recipe = match settings.training.check_chance(Some(table.schema().task())) {
         Err(_) if matches.get_flag("pruning-table") => {
@@ -189,6 +190,7 @@ fn as_json(training: &Training, workings: &Workings, call: &str) -> Value {
         "table_bytes": footprint.table_bytes,
         "flash_bytes": footprint.least(),
         "alpha": facts.alpha,
+        "positive": model.positive().map(|class| schema.class(class).to_string()),
         "threshold": model.threshold(),
         "score": facts.score.value,
         "metric": facts.score.metric.to_string(),

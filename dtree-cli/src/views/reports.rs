@@ -34,6 +34,8 @@ pub(crate) fn summary(model: &Model) -> String {
         1..=LISTED_CLASSES if model.stats(NodeId::ROOT).is_some() => targets(model, NodeId::ROOT),
         classes => counted(classes, "class", "classes"),
     };
+    let positive =
+        model.positive().map(|class| format!("; the positive class is {}", schema.class(class)));
     let advice = match facts.score.scored_on {
         ScoredOn::Training => "; `dtree eval` scores it on unseen rows",
         ScoredOn::Nothing => "; `dtree eval FILE --model MODEL` scores it",
@@ -65,13 +67,18 @@ pub(crate) fn summary(model: &Model) -> String {
         ),
     };
     let lines = [
-        ("target", format!("{} ({kind}){rows}", schema.target.title())),
+        (
+            "target",
+            format!("{} ({kind}){rows}{}", schema.target.title(), positive.unwrap_or_default()),
+        ),
         ("recipe", facts.recipe.clone()),
         size,
         ("flash", flash),
         ("score", format!("{}{advice}", facts.score)),
     ];
-    let notes = facts.notes.iter().map(|note| ("note", note.clone()));
+    // An import's notes have just been said.
+    let notes =
+        facts.notes.iter().filter(|_| !facts.is_imported()).map(|note| ("note", note.clone()));
     columns(
         "ll",
         lines

@@ -14,9 +14,12 @@ use crate::origin::{Converted, Purpose, misfit};
 use crate::read::{Cells, NUMBER, Sheet, TOO_MANY};
 
 /// What a label has in common with its other spellings: `1.0` and `01` with `1`, `1e-05` with
-/// `0.00001`, and `'a'` with `a`.
+/// `0.00001`, `'a'` with `a`, and `True` with `true`.
 fn essence(label: &str) -> String {
     let label = label.trim_matches('\'');
+    if let Ok(truth) = label.to_ascii_lowercase().parse::<bool>() {
+        return truth.to_string();
+    }
     let whole =
         label.split_once(['.', ',']).filter(|parts| parts.1.bytes().all(|digit| digit == b'0'));
     whole
@@ -76,7 +79,7 @@ pub(super) fn convert(
         FieldType::Number(ty) => {
             // Other libraries take a column of truth values as the numbers 1 and 0.
             let truth = || word.text.to_lowercase().parse::<bool>().ok().map(f64::from);
-            let number = word.infinity().filter(|_| purpose == Purpose::Prediction).or_else(truth);
+            let number = word.infinity().filter(|_| purpose != Purpose::Training).or_else(truth);
             number
                 .and_then(|value| ty.key(Number::F64(value)))
                 .map(Some)
@@ -166,8 +169,7 @@ fn number_keys(sheet: &mut Sheet, column: usize, ty: &FieldType, purpose: Purpos
         }
         let number = cells.number(row);
         let key = match ty {
-            FieldType::Number(ty) if purpose == Purpose::Prediction => ty.key_to_route(number),
-            FieldType::Number(ty) => ty.key(number),
+            FieldType::Number(ty) => purpose.key(*ty, number),
             _ => NumberType::U8.key(number).filter(|&key| key <= 1),
         };
         let Some(key) = key else {

@@ -17,6 +17,11 @@ use crate::read::{Cells, Sheet};
 /// With fewer rows, a column may rise or never repeat by chance.
 pub(super) const TELLING_ROWS: usize = 10;
 
+/// A cycle ends at this share of its greatest value or above, which allows for February and for gaps.
+const NEAR_THE_TOP: f64 = 0.75;
+/// A cycle up to the minutes of an hour is taken for one at its first restart.
+const LONGEST_PLAIN_CYCLE: f64 = 60.0;
+
 /// Why a column is left out.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Content {
@@ -132,6 +137,25 @@ pub(super) fn rises(cells: &Cells) -> bool {
     mostly_steps(cells, |step| step > 0.0)
 }
 
+/// The greatest value, if whole numbers run up to about that again and again, as the hours of a day
+/// do. Row numbers start again only where files were joined, each at its own length.
+pub(super) fn top_of_cycle(cells: &Cells) -> Option<f64> {
+    if values(cells).any(|value| value.fract() != 0.0) {
+        return None;
+    }
+    let top = values(cells).fold(f64::MIN, f64::max);
+    let mut restarts = 0;
+    for (before, after) in values(cells).zip(values(cells).skip(1)) {
+        if after < before {
+            if before < NEAR_THE_TOP * top {
+                return None;
+            }
+            restarts += 1;
+        }
+    }
+    (restarts > 1 || restarts == 1 && top <= LONGEST_PLAIN_CYCLE).then_some(top)
+}
+
 pub(super) fn steps_by_one(cells: &Cells) -> bool {
     mostly_steps(cells, |step| step == 1.0)
 }
@@ -147,11 +171,17 @@ fn of_numbers(
     let numbers_rows = || {
         values(cells).next().is_some_and(|first| first == 0.0 || first == 1.0)
             && steps_by_one(cells)
+            && (matches!(hint, Hint::Unnamed | Hint::Identifier) || top_of_cycle(cells).is_none())
     };
     let is_clock = |certainty| match certainty {
         _ if !has_others => false,
         Certainty::Sure => rises(cells) || count == 2 && values(cells).is_sorted(),
-        Certainty::Likely => count >= 2 * TELLING_ROWS && rises(cells),
+        // A clock that starts with each recording cycles too, but not through the hours of a day.
+        Certainty::Likely => {
+            count >= 2 * TELLING_ROWS
+                && rises(cells)
+                && !matches!(top_of_cycle(cells), Some(23.0 | 24.0))
+        }
     };
     match hint {
         Hint::Clock(_) | Hint::Dated

@@ -128,7 +128,7 @@ fn reread_text(file: &mut File, given: &Reading, candidates: &[Candidate]) -> Re
     let mode = |name: &str| if names.contains(name) { Mode::Words } else { Mode::Skip };
     let is_pipe = |source: &Source| {
         matches!(source, Source::StandardInput)
-            || matches!(source, Source::File(path) if !path.is_file())
+            || matches!(source, Source::File(path) if !path.is_file() && !path.is_dir())
     };
     let again = (!file.sources.iter().any(is_pipe))
         .then(|| read_all(file.sources, Request::of(given, &mode)))

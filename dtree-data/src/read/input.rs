@@ -1,6 +1,6 @@
 //! From a file to UTF-8 in which every line ends with `\n`.
 
-use dtree_model::{Error, Position, Result, limits, message};
+use dtree_model::{Error, Position, Result, limits};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -51,8 +51,9 @@ impl<'a> Input<'a> {
 }
 
 pub(super) fn undecodable(file: &str, line: usize, encoding: &'static Encoding) -> Error {
-    let (name, fix) = (encoding.name(), "save the file as UTF-8, or name its encoding, as in ");
-    Error::new(message!("these bytes are not {name} text; {fix}", encoding = "windows-1252"))
+    // Nearly any bytes are text in some encoding, so a guess would pass and garble the labels.
+    let fix = "save the file as UTF-8, or name the `encoding` that it was saved in";
+    Error::new(format!("these bytes are not {} text; {fix}", encoding.name()))
         .at(Position::line(file, line))
 }
 

@@ -4,6 +4,7 @@ mod arff;
 mod cells;
 mod delimited;
 mod dialect;
+mod folder;
 mod format;
 mod header;
 mod input;
@@ -22,8 +23,11 @@ mod source;
 mod sparse;
 
 pub(crate) use cells::{Cells, Declared, Mode, NUMBER, is_missing_value};
+pub(crate) use folder::with_files;
 pub(crate) use labels::TOO_MANY;
 pub(crate) use number::{Mark, looks_numeric, ungrouped};
+#[cfg(feature = "parquet")]
+pub use parquet::is_catching_panics;
 pub(crate) use request::{Expected, Request, is_called};
 pub(crate) use several::read_all;
 pub(crate) use sheet::Sheet;

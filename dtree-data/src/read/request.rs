@@ -1,7 +1,7 @@
 //! What a caller asks of the reader.
 
 use dtree_model::schema::names::{self, Case};
-use dtree_model::schema::{ColumnIndex, Field, FieldType, Schema};
+use dtree_model::schema::{ColumnIndex, Field, FieldType, Fractions, Schema};
 
 use dtree_options::Reading;
 
@@ -20,6 +20,12 @@ pub(crate) struct Request<'a> {
     pub copied: &'a [String],
     /// Takes the rows some thousands at a time. Without it, the sheet keeps them all.
     pub batches: Option<Taker<'a>>,
+    /// Whether other files are read into the same table.
+    #[cfg_attr(
+        not(feature = "parquet"),
+        expect(dead_code, reason = "only Parquet has partitions")
+    )]
+    pub is_one_of_several: bool,
 }
 
 /// A file that a trained model is to answer for.
@@ -30,6 +36,8 @@ pub(crate) struct Expected<'a> {
     pub needed: Vec<bool>,
     /// Whether the other fields are read too, where the file has them.
     pub reads_all: bool,
+    /// By feature.
+    pub fractions: Vec<Fractions>,
     /// How the training file was written. This file may differ, so these only settle doubts.
     pub saved: Reading,
     /// Whether another library trained it, so that nothing is known of the training file.
@@ -61,7 +69,7 @@ pub(crate) fn is_called(header: &str, name: &str) -> bool {
 impl<'a> Request<'a> {
     /// For a whole file, of which nothing is expected.
     pub(crate) fn of(given: &'a Reading, mode: &'a dyn Fn(&str) -> Mode) -> Self {
-        Self { given, expected: None, mode, copied: &[], batches: None }
+        Self { given, expected: None, mode, copied: &[], batches: None, is_one_of_several: false }
     }
 
     /// A format option as it was given, or else as it was saved.

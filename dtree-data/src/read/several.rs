@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use dtree_model::text::printable;
 use dtree_model::{Error, Result};
 
+use super::folder::with_files;
 use super::format::refuse_unused;
 use super::join::{Piece, join};
 use super::request::Request;
@@ -39,6 +40,10 @@ fn names(sources: &[Source]) -> Result<Vec<String>> {
 }
 
 pub(crate) fn read_all(sources: &[Source], request: Request) -> Result<Sheet> {
+    with_files(sources, |files| read_files(files, request))
+}
+
+fn read_files(sources: &[Source], request: Request) -> Result<Sheet> {
     if let [source] = sources {
         return super::read(*source, request);
     }
@@ -49,7 +54,8 @@ pub(crate) fn read_all(sources: &[Source], request: Request) -> Result<Sheet> {
         std::iter::empty(),
     );
     for (&source, name) in sources.iter().zip(&names) {
-        let file = super::read_as(source, name, &|_| Ok(()), Request { batches: None, ..request })?;
+        let own = Request { batches: None, is_one_of_several: true, ..request };
+        let file = super::read_as(source, name, &|_| Ok(()), own)?;
         for cells in &file.columns {
             if all.find(&cells.name).is_none() {
                 all.add_column(&cells.name, 1, request.mode)?.unnamed = cells.unnamed;

@@ -1,8 +1,8 @@
 //! Reads rows whose columns and types a model has already settled.
 
-use dtree_model::schema::{FieldType, Schema, Task};
+use dtree_model::schema::{FieldType, Fractions, Schema, Task};
 use dtree_model::text::{counted, quoted, suggestion};
-use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Model, Result, Rows};
+use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Model, Provenance, Result, Rows};
 use dtree_options::{Group, Options, Reading};
 
 use super::outliers::UsualTargets;
@@ -12,7 +12,7 @@ use super::{Table, Targets, structure, target};
 use crate::infer::File;
 use crate::memory::{Columns, Memory};
 use crate::origin::{Origin, Purpose};
-use crate::read::{Expected, Mode, Request, Sheet, Source, read, read_all};
+use crate::read::{Expected, Mode, Request, Sheet, Source, read, read_all, with_files};
 
 /// Turns an origin's columns into a schema's, and counts the cells that the model did not expect.
 struct Matcher<'a> {
@@ -57,13 +57,16 @@ impl<'a> Matcher<'a> {
     }
 
     fn rows(&mut self, origin: &mut dyn Origin, places: &[Option<usize>]) -> Result<Rows> {
-        let mut rows = Rows { columns: Vec::new(), count: origin.rows() };
-        for (field, place) in self.expected.schema.features.iter().zip(places) {
+        let fields = &self.expected.schema.features;
+        let provenance = Provenance::new(fields, |feature| places[feature].is_some());
+        let mut rows = Rows { columns: Vec::new(), count: origin.rows(), provenance };
+        for (feature, (field, place)) in fields.iter().zip(places).enumerate() {
             let Some(place) = *place else {
                 rows.columns.push(Column::absent(rows.count));
                 continue;
             };
-            let converted = origin.convert(place, &field.ty, Purpose::Prediction)?;
+            let purpose = Purpose::Prediction(self.expected.fractions[feature]);
+            let converted = origin.convert(place, &field.ty, purpose)?;
             let unseen = converted.unseen.iter().map(|label| label.1).sum::<usize>();
             if let Some((label, _)) = converted.unseen.first() {
                 self.unseen
@@ -102,6 +105,7 @@ fn expected<'a>(model: &'a Model, with_target: bool) -> Result<Expected<'a>> {
         index: schema.index(),
         needed,
         reads_all: false,
+        fractions: (0..schema.features.len()).map(|feature| model.fractions(feature)).collect(),
         saved: Reading::from_saved(&model.facts().reading)?,
         is_imported: model.facts().is_imported(),
     })
@@ -126,23 +130,31 @@ pub fn read_rows(
     copied: &[String],
     each: &mut dyn FnMut(Batch) -> Result<()>,
 ) -> Result<Vec<Diagnostic>> {
-    let (given, expected, sources) =
-        (&options.check()?.reading, &expected(model, false)?, &[source]);
-    let mut matcher = Matcher::new(expected);
-    let mut batch = |sheet: &mut Sheet| {
-        let mut file = File::new(sources, sheet);
-        let places = matcher.columns(&file)?;
-        file.check(&places.iter().flatten().copied().collect::<Vec<_>>())?;
-        let copies = copied.iter().map(|name| file.copies(name)).collect::<Result<Vec<_>>>()?;
-        each((&matcher.rows(&mut file, &places)?, &copies))
-    };
+    let given = &options.check()?.reading;
+    let expected = &expected(model, false)?;
     let mode = |header: &str| mode(expected, header, Mode::Skip);
-    let mut rest = read(
-        source,
-        Request { given, expected: Some(expected), mode: &mode, copied, batches: Some(&mut batch) },
-    )?;
-    batch(&mut rest)?;
-    Ok(rest.diagnostics().into_iter().chain(matcher.diagnostics()).collect())
+    let mut matcher = Matcher::new(expected);
+    let mut report = Vec::new();
+    let mut read_file = |source: &Source| {
+        let mut batch = |sheet: &mut Sheet| {
+            let mut file = File::new(std::slice::from_ref(source), sheet);
+            let places = matcher.columns(&file)?;
+            file.check(&places.iter().flatten().copied().collect::<Vec<_>>())?;
+            let copies = copied.iter().map(|name| file.copies(name)).collect::<Result<Vec<_>>>()?;
+            each((&matcher.rows(&mut file, &places)?, &copies))
+        };
+        let request = Request {
+            expected: Some(expected),
+            copied,
+            batches: Some(&mut batch),
+            ..Request::of(given, &mode)
+        };
+        let mut rest = read(*source, request)?;
+        report.extend(rest.diagnostics());
+        batch(&mut rest)
+    };
+    with_files(&[source], |files| files.iter().try_for_each(&mut read_file))?;
+    Ok(report.into_iter().chain(matcher.diagnostics()).collect())
 }
 
 /// The rows of some columns, as a model takes them.
@@ -180,6 +192,7 @@ impl Table {
             index: schema.index(),
             needed,
             reads_all: true,
+            fractions: vec![Fractions::RoundUp; schema.features.len()],
             saved: self.format.clone(),
             is_imported: false,
         };
@@ -269,6 +282,7 @@ impl Table {
             weights,
             groups,
             times: None,
+            kept_positive: None,
             lines: None,
             usual_targets,
             class_factors: Vec::new(),

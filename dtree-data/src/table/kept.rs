@@ -16,6 +16,7 @@ use crate::read::is_called;
 
 pub(super) struct Kept {
     pub schema: Schema,
+    positive: Option<usize>,
     /// By field, the target last: its column, if the data has it.
     columns: Vec<Option<usize>>,
     /// The reverse.
@@ -24,17 +25,23 @@ pub(super) struct Kept {
 
 impl Kept {
     pub(super) fn load(path: &Path, origin: &dyn Origin) -> Result<Self> {
-        let schema = dtree_import::load(path, &Options::new())
-            .map_err(|error| error.blame("schema"))?
-            .schema()
-            .clone();
+        let model =
+            dtree_import::load(path, &Options::new()).map_err(|error| error.blame("schema"))?.model;
+        let schema = model.schema().clone();
         let columns = schema.index().places(&origin.headers(), &schema);
         let fields = columns
             .iter()
             .enumerate()
             .filter_map(|(field, column)| Some(((*column)?, field)))
             .collect();
-        Ok(Self { schema, columns, fields })
+        Ok(Self { schema, positive: model.positive(), columns, fields })
+    }
+
+    /// The index of its positive class among a new schema's classes. Were that chosen anew, a class
+    /// that had become the rarer would turn `threshold` and `monotone` round.
+    pub(super) fn positive_among(&self, new: &Schema) -> Option<usize> {
+        let label = self.schema.class(self.positive?).to_string();
+        (0..new.classes.len()).find(|&class| new.class(class).to_string() == label)
     }
 
     /// The settings, with the schema's task.

@@ -44,6 +44,9 @@ pub struct Table {
     /// By row: a number that rises with its `order_by` value.
     #[doc(hidden)]
     pub times: Option<Vec<f64>>,
+    /// The positive class of the `schema`'s model.
+    #[doc(hidden)]
+    pub kept_positive: Option<usize>,
     /// By row: how many of the file's rows it stands for, once copies are merged.
     lines: Option<Vec<u32>>,
     /// Given only if some targets are outliers.

@@ -1,6 +1,6 @@
 //! Other tables from a table's rows, for holding some of them out.
 
-use dtree_model::{Diagnostic, Rows};
+use dtree_model::{Column, Diagnostic, Rows};
 
 use super::structure::EACH_ROW;
 use super::{Groups, Table, Targets, weights};
@@ -39,7 +39,7 @@ impl Table {
             groups,
             times: self.times.as_ref().map(|times| pick(times, rows)),
             lines: self.lines.as_ref().map(|lines| pick(lines, rows)),
-            ..self.with_only(Rows { columns, count: rows.len() }, targets)
+            ..self.with_only(columns, rows.len(), targets)
         }
     }
 
@@ -84,7 +84,7 @@ impl Table {
             }
             _ => unreachable!("held-out rows are read for the table's own task"),
         }
-        let mut joined = self.with_only(Rows { columns, count }, targets);
+        let mut joined = self.with_only(columns, count, targets);
         if self.row_weights.is_some() || held_out.row_weights.is_some() {
             let weights = [self, held_out].map(|table| {
                 table.row_weights.clone().unwrap_or_else(|| vec![1.0; table.rows.len()])
@@ -101,15 +101,16 @@ impl Table {
     }
 
     /// A table that is read as this one was, and has nothing by row but these.
-    fn with_only(&self, rows: Rows, targets: Targets) -> Self {
+    fn with_only(&self, columns: Vec<Column>, count: usize, targets: Targets) -> Self {
         Self {
             schema: self.schema.clone(),
-            rows,
+            rows: Rows { columns, count, provenance: self.rows.provenance.clone() },
             targets,
             weights: None,
             row_weights: None,
             groups: None,
             times: None,
+            kept_positive: self.kept_positive,
             lines: None,
             usual_targets: self.usual_targets,
             class_factors: self.class_factors.clone(),

@@ -2,7 +2,7 @@
 
 use dtree_model::schema::{Field, Schema};
 use dtree_model::text::{counted, quoted};
-use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Result, Rows, message};
+use dtree_model::{Column, Diagnostic, DiagnosticKind, Error, Provenance, Result, Rows, message};
 use dtree_options::{Settings, TypeChoice};
 
 use super::kept::{self, Kept};
@@ -97,14 +97,17 @@ pub(super) fn table(
     }
     let (weights, class_factors) =
         weights::combine(row_weights.clone(), reading.class_weight.as_ref(), &targets)?;
+    let kept_positive = kept.as_ref().and_then(|kept| kept.positive_among(&schema));
+    let provenance = Provenance::new(&schema.features, |_| true);
     Ok(Table {
         schema,
-        rows: Rows { columns, count: origin.rows() },
+        rows: Rows { columns, count: origin.rows(), provenance },
         targets,
         weights,
         row_weights: row_weights.filter(|weights| weights.iter().any(|&weight| weight != 1.0)),
         groups,
         times: roles.order_by.map(|column| structure::times(origin, column)).transpose()?,
+        kept_positive,
         lines: None,
         usual_targets,
         class_factors,

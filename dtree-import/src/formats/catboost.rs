@@ -139,6 +139,7 @@ pub(super) fn model(
             })
             .into_iter()
             .collect(),
+        doubts: Vec::new(),
     })
 }
 

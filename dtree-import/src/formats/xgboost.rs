@@ -9,7 +9,7 @@ use dtree_model::tree::Prediction;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::foreign::{Foreign, Input, Node, Output, Question, Read, Refusal, Split, within};
+use crate::foreign::{Doubt, Foreign, Input, Node, Output, Question, Read, Refusal, Split, within};
 
 /// Up to this margin, a probability in `f32` rounds to a half, which is the first class.
 const EVEN_ODDS: f64 = 1.5 / (1 << 24) as f64;
@@ -122,10 +122,12 @@ pub(super) fn model(learner: Learner, version: &Value) -> Read<Foreign> {
         .enumerate()
         .map(|(index, tree)| nodes(tree, weights.get(index).copied().unwrap_or(1.0)));
     let (output, ensemble) = head(objective, parameters, version >= [3, 2, 0])?;
+    let inputs = inputs(&learner, &model.cats, version >= [3, 4, 0])?;
     Ok(Foreign {
         origin: format!("XGBoost {}.{}.{}, {objective}", version[0], version[1], version[2]),
         width: NumberType::F32,
-        inputs: inputs(&learner, &model.cats, version >= [3, 4, 0])?,
+        doubts: doubts(&inputs),
+        inputs,
         output,
         trees: trees.collect::<Read<_>>()?,
         ensemble: Ensemble {
@@ -135,6 +137,16 @@ pub(super) fn model(learner: Learner, version: &Value) -> Read<Foreign> {
         threshold: None,
         notes,
     })
+}
+
+fn doubts(inputs: &[Input]) -> Vec<Doubt> {
+    let mut doubts = vec![Doubt::WhatIsMissing];
+    for (feature, input) in inputs.iter().enumerate() {
+        if input.labels.as_ref().is_some_and(Vec::is_empty) {
+            doubts.push(Doubt::UnnamedCodes { feature });
+        }
+    }
+    doubts
 }
 
 /// Early stopping leaves surplus trees in the file, which the scikit-learn wrapper passes over.

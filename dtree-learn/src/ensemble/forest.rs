@@ -1,23 +1,19 @@
 //! A random forest (Breiman, 2001): the mean of deep trees, each grown on a sample of the rows
 //! with a few features drawn at each node.
 
-use std::borrow::Cow;
-
 use dtree_data::{Table, Targets};
 use dtree_model::ScoredOn;
 use dtree_model::estimator::{Ensemble, Estimator, Link};
 use dtree_model::limits::DEPTH;
 use dtree_model::tree::{Node, NodeId, Prediction, Stats, Tree};
 
-use dtree_runtime::ensemble::Head;
-
 use super::recipe::Recipe;
+use super::votes::Votes;
 use super::{Grown, HeldOut, LearningCurve, is_milestone, narrowed};
 use crate::fit::{Fitter, Shape};
 use crate::grow::{Grower, Sample, Summarizer};
 use crate::holdout::Sampler;
 use crate::random::mix;
-use crate::score::Outcomes;
 use crate::threads::map_with;
 
 /// The whole table's shares make up this much of a forest's, so that no class has a probability of 0.
@@ -88,7 +84,7 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
     let mut growers: Vec<_> =
         (0..threads.count).map(|_| Grower::new(data, &recipe.rules, 1)).collect();
     let (mut trees, mut gains, mut votes) =
-        (Vec::new(), Vec::new(), Votes::new(table.rows.len(), ensemble.base.len()));
+        (Vec::new(), Vec::new(), Votes::new(table.rows.len(), ensemble.head(None)));
     let mut curve =
         LearningCurve { is_out_of_bag: true, ..LearningCurve::new(recipe.algo, goal.metric) };
     // Trees that have seen the future say nothing about it.
@@ -103,7 +99,9 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
         for member in
             map_with(&mut growers, batch.into(), |grower, index| member(grower, index, may_fit))
         {
-            votes.add(&member, &ensemble);
+            for &(row, leaf) in &member.out_of_bag {
+                votes.add(row, &member.tree[leaf].value);
+            }
             gains.push(member.gains.into_iter().enumerate().filter(|gain| gain.1 > 0.0).collect());
             trees.push(member.tree);
             if is_scored
@@ -111,16 +109,13 @@ pub(crate) fn forest<'a>(fitter: Fitter<'a>, sample: &Sample, recipe: &Recipe) -
                 && (is_milestone(trees.len()) || trees.len() == recipe.trees)
             {
                 curve.held_out.extend(
-                    votes
-                        .outcomes(fitter, &ensemble)
-                        .get(goal.metric)
-                        .map(|score| (trees.len(), score)),
+                    votes.outcomes(fitter).get(goal.metric).map(|score| (trees.len(), score)),
                 );
             }
         }
     }
     let held_out = is_scored
-        .then(|| HeldOut::new(votes.outcomes(fitter, &ensemble), ScoredOn::OutOfBag, &[]))
+        .then(|| HeldOut::new(votes.outcomes(fitter), ScoredOn::OutOfBag, &[]))
         .filter(|held_out| held_out.outcomes.rows() > 0);
 
     let estimator = Estimator {
@@ -140,53 +135,5 @@ fn thin(drawn: &mut Vec<u32>, table: &Table, kept_shares: &[f64], sampler: &Samp
         |&row: &u32| sampler.luck(row, seed) <= kept_shares[classes[row as usize] as usize];
     if drawn.iter().any(is_kept) {
         drawn.retain(is_kept);
-    }
-}
-
-/// What the trees that were grown without a row say of it.
-struct Votes {
-    counts: Vec<u32>,
-    /// By row, and then by score.
-    sums: Vec<f64>,
-}
-
-impl Votes {
-    fn new(rows: usize, scores: usize) -> Self {
-        Self { counts: vec![0; rows], sums: vec![0.0; rows * scores] }
-    }
-
-    fn add(&mut self, member: &Member, ensemble: &Ensemble) {
-        let (head, width) = (ensemble.head(None), ensemble.base.len());
-        for &(row, leaf) in &member.out_of_bag {
-            self.counts[row as usize] += 1;
-            Ensemble::add(
-                &head,
-                &member.tree[leaf].value,
-                0,
-                &mut self.sums[row as usize * width..][..width],
-            );
-        }
-    }
-
-    fn outcomes<'a>(&self, fitter: Fitter<'a>, ensemble: &Ensemble) -> Outcomes<'a> {
-        let (table, head) = (fitter.data.table, ensemble.head(None));
-        let mut outcomes = Outcomes::new(table, fitter.goal.positive);
-        for ((sums, &count), row) in self
-            .sums
-            .chunks(head.base.len())
-            .zip(&self.counts)
-            .zip(0..)
-            .filter(|((_, count), _)| **count > 0)
-        {
-            let (mut raw, divisor_and_factor) =
-                (sums.to_vec(), head.divisor_and_factor.map(|[_, factor]| [count.into(), factor]));
-            Head { divisor_and_factor, ..head }.finish(&mut raw);
-            outcomes.push(
-                Cow::Owned(Ensemble::prediction(&head, &raw, table.schema.classes.len())),
-                fitter.goal.answer_rule(),
-                [row],
-            );
-        }
-        outcomes
     }
 }

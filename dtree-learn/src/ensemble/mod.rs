@@ -7,6 +7,7 @@ mod budget;
 mod forest;
 mod loss;
 mod recipe;
+mod votes;
 
 use dtree_model::estimator::Estimator;
 use dtree_model::{Metric, Result, ScoredOn};

@@ -280,6 +280,7 @@ pub fn on_table(model: &Model, table: &Table, options: &Options) -> Result<Evalu
             "the table's columns or types are not the model's; read it with `Model::read_labelled`",
         ));
     }
+    model.check_rows(table.rows())?;
     table.check_task(&settings)?;
     let positive = settings
         .training

@@ -2,6 +2,7 @@
 
 mod amounts;
 mod classes;
+mod floor;
 mod outcomes;
 mod probabilities;
 
@@ -10,6 +11,7 @@ use dtree_model::word::Word;
 
 pub use amounts::Errors;
 pub use classes::{ClassScores, Confusion};
+pub(crate) use floor::{FEW_CLASSES, Floor};
 pub(crate) use outcomes::Outcomes;
 pub use probabilities::{CalibrationBin, Probabilities, Roc};
 

@@ -1,26 +1,37 @@
 //! Rows with what was predicted for them.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use dtree_data::{Table, Targets};
 use dtree_model::Metric;
 use dtree_model::estimator::{Ensemble, Estimator};
 use dtree_model::schema::{FieldType, NumberType};
 use dtree_model::tree::Prediction;
+use dtree_runtime::ensemble::Head;
 use dtree_runtime::shares::Threshold;
 
 use super::probabilities::{self, Cell, Probabilities};
-use super::{Confusion, Errors, Scores};
+use super::{Confusion, Errors, Floor, Scores};
 
 #[derive(Clone)]
 pub(crate) struct Outcomes<'a> {
     table: &'a Table,
     weights: Option<&'a [f64]>,
     positive: Option<usize>,
-    /// Each with the class that it answers. The rows of one leaf share one.
-    predictions: Vec<(Cow<'a, Prediction>, usize)>,
+    /// The rows of one leaf share one.
+    predictions: Vec<Predicted<'a>>,
     /// Each row with the index of its prediction.
     rows: Vec<(u32, u32)>,
+}
+
+#[derive(Clone)]
+struct Predicted<'a> {
+    prediction: Cow<'a, Prediction>,
+    /// The class that it answers.
+    answer: usize,
+    /// The shares of the classes that it does not list, unless those are 0.
+    floor: Option<Arc<Floor>>,
 }
 
 impl<'a> Outcomes<'a> {
@@ -63,19 +74,43 @@ impl<'a> Outcomes<'a> {
         threshold: Option<Threshold>,
         rows: impl IntoIterator<Item = u32>,
     ) {
-        let (index, class) = (self.predictions.len() as u32, prediction.class(threshold));
-        self.predictions.push((prediction, class));
+        let index = self.predictions.len() as u32;
+        let answer = prediction.class(threshold);
+        self.predictions.push(Predicted { prediction, answer, floor: None });
         self.rows.extend(rows.into_iter().map(|row| (row, index)));
+    }
+
+    /// Adds a row with an ensemble's raw scores for it. The `floor` is that of its head.
+    pub(crate) fn push_scores(
+        &mut self,
+        row: u32,
+        head: &Head,
+        raw: &[f64],
+        floor: Option<&Arc<Floor>>,
+    ) {
+        let mut prediction = Ensemble::prediction(head, raw, self.table.schema.classes.len());
+        let answer = prediction.class(head.threshold);
+        if let Some(floor) = floor {
+            prediction = floor.above(&prediction);
+        }
+        self.rows.push((row, self.predictions.len() as u32));
+        self.predictions.push(Predicted {
+            prediction: Cow::Owned(prediction),
+            answer,
+            floor: floor.cloned(),
+        });
     }
 
     /// Adds some rows with what an estimator predicts for them.
     pub(crate) fn predicted(mut self, estimator: &Estimator, rows: &[u32]) -> Self {
         let (table, threshold) = (self.table, estimator.threshold());
-        if estimator.ensemble.is_some() {
-            let predict = |row| {
-                estimator.predict(table.schema.classes.len(), |feature| table.key(row, feature))
-            };
-            rows.iter().for_each(|&row| self.push(Cow::Owned(predict(row)), threshold, [row]));
+        if let Some(head) = estimator.head() {
+            let floor = Floor::of(&head);
+            for &row in rows {
+                let raw =
+                    estimator.raw(table.schema.classes.len(), |feature| table.key(row, feature));
+                self.push_scores(row, &head, &raw, floor.as_ref());
+            }
             return self;
         }
         let tree = &estimator.trees[0];
@@ -90,13 +125,16 @@ impl<'a> Outcomes<'a> {
 
     /// Adds every row with what a model predicts for it, which its batch kernel does faster.
     pub(crate) fn of_model(mut self, model: &dtree_model::Model) -> Self {
-        let (estimator, table, mut rows) = (model.estimator(), self.table, 0..);
-        let Some(head) = estimator.head() else {
-            return self.predicted(estimator, &table.all_rows());
+        let table = self.table;
+        let Some(head) = model.estimator().head() else {
+            return self.predicted(model.estimator(), &table.all_rows());
         };
-        let prediction =
-            |raw: &[f64]| Cow::Owned(Ensemble::prediction(&head, raw, table.schema.classes.len()));
-        model.each_raw(&table.rows, |raw| self.push(prediction(raw), head.threshold, rows.next()));
+        let floor = Floor::of(&head);
+        let mut row = 0;
+        model.each_raw(&table.rows, |raw| {
+            self.push_scores(row, &head, raw, floor.as_ref());
+            row += 1;
+        });
         self
     }
 
@@ -109,9 +147,12 @@ impl<'a> Outcomes<'a> {
 
     /// Answers anew, by another threshold.
     pub(crate) fn answer_by(&mut self, threshold: Option<Threshold>) {
-        self.predictions
-            .iter_mut()
-            .for_each(|(prediction, class)| *class = prediction.class(threshold));
+        for Predicted { prediction, answer, floor } in &mut self.predictions {
+            *answer = match floor {
+                Some(floor) => floor.filled(prediction).class(threshold),
+                None => prediction.class(threshold),
+            };
+        }
     }
 
     /// The outcomes of each of the table's groups that has any, by its index.
@@ -129,7 +170,11 @@ impl<'a> Outcomes<'a> {
                 let predictions = entries
                     .iter()
                     .map(prediction)
-                    .map(|(prediction, class)| (Cow::Borrowed(&**prediction), *class))
+                    .map(|own| Predicted {
+                        prediction: Cow::Borrowed(&*own.prediction),
+                        answer: own.answer,
+                        floor: own.floor.clone(),
+                    })
                     .collect();
                 (
                     group,
@@ -162,7 +207,11 @@ impl<'a> Outcomes<'a> {
         };
         let rows: Vec<_> = self.rows.iter().map(|&(row, _)| (row, 0)).collect();
         let always = |(prediction, class): (Prediction, usize)| Outcomes {
-            predictions: vec![(Cow::Owned(prediction), class)],
+            predictions: vec![Predicted {
+                prediction: Cow::Owned(prediction),
+                answer: class,
+                floor: None,
+            }],
             rows: rows.clone(),
             ..*self
         };
@@ -199,9 +248,11 @@ impl<'a> Outcomes<'a> {
             .collect();
         keyed.sort_unstable_by_key(|entry| entry.0);
         let cell = |same: &[(u64, u32)]| {
-            let (prediction, answer) = &self.predictions[(same[0].0 >> 32) as usize];
+            let Predicted { prediction, answer, floor } =
+                &self.predictions[(same[0].0 >> 32) as usize];
             Cell {
                 prediction,
+                floor: floor.as_deref(),
                 answer: *answer,
                 actual: same[0].0 as u32 as usize,
                 weight: same.iter().map(|entry| self.weight(entry.1)).sum(),
@@ -217,7 +268,7 @@ impl<'a> Outcomes<'a> {
             if is_narrow { (amount as f32).to_string().parse().unwrap_or(amount) } else { amount }
         };
         let amounts: Vec<_> =
-            self.predictions.iter().map(|(prediction, _)| amount(prediction.score(0))).collect();
+            self.predictions.iter().map(|own| amount(own.prediction.score(0))).collect();
         Errors::of(
             self.rows
                 .iter()

@@ -3,7 +3,7 @@
 use dtree_model::Metric;
 use dtree_model::tree::Prediction;
 
-use super::sum;
+use super::{Floor, sum};
 
 const CALIBRATION_BINS: usize = 10;
 /// A curve keeps a point where it has moved this far.
@@ -12,9 +12,34 @@ const CURVE_STEP: f64 = 0.001;
 /// The rows of one class that got one prediction.
 pub(super) struct Cell<'a> {
     pub prediction: &'a Prediction,
+    /// The shares of the classes that it does not list, unless those are 0.
+    pub floor: Option<&'a Floor>,
     pub answer: usize,
     pub actual: usize,
     pub weight: f64,
+}
+
+impl Cell<'_> {
+    fn probability(&self, class: usize) -> f64 {
+        match (self.prediction.score(class), self.floor) {
+            (0.0, Some(floor)) => floor.share(class),
+            (listed, _) => listed,
+        }
+    }
+
+    fn squared_error(&self) -> f64 {
+        let square = |share: f64| share * share;
+        let others = self.prediction.shares().filter(|(class, _)| *class != self.actual);
+        let mut error = square(1.0 - self.probability(self.actual));
+        for (_, share) in others.clone() {
+            error += square(share.into());
+        }
+        if let Some(floor) = self.floor {
+            let listed = others.map(|(class, _)| class).chain([self.actual]);
+            error += floor.squares - listed.map(|class| square(floor.share(class))).sum::<f64>();
+        }
+        error
+    }
 }
 
 /// How good some probabilities were.
@@ -59,7 +84,7 @@ pub struct CalibrationBin {
 
 pub(super) fn log_loss(cells: &[Cell]) -> f64 {
     let surprise = |cell: &Cell| {
-        -libm::log(cell.prediction.score(cell.actual).clamp(f64::EPSILON, 1.0 - f64::EPSILON))
+        -libm::log(cell.probability(cell.actual).clamp(f64::EPSILON, 1.0 - f64::EPSILON))
     };
     mean(cells, surprise)
 }
@@ -71,22 +96,13 @@ fn mean(cells: &[Cell], term: impl Fn(&Cell) -> f64) -> f64 {
 
 impl Probabilities {
     pub(super) fn of(cells: &[Cell], classes: usize, positive: Option<usize>) -> Self {
-        let squared_error = |cell: &Cell| {
-            let own = cell.prediction.score(cell.actual);
-            let others = cell
-                .prediction
-                .shares()
-                .filter(|share| share.0 != cell.actual)
-                .map(|share| f64::from(share.1));
-            others.fold((1.0 - own) * (1.0 - own), |sum, share| sum + share * share)
-        };
         let curves = rankings(cells, classes, positive)
             .into_iter()
             .enumerate()
             .filter_map(|(class, steps)| Roc::of(class, &steps));
         Self {
             log_loss: log_loss(cells),
-            brier: mean(cells, squared_error) / if classes == 2 { 2.0 } else { 1.0 },
+            brier: mean(cells, |cell| cell.squared_error()) / if classes == 2 { 2.0 } else { 1.0 },
             curves: curves.collect(),
             calibration: calibration(cells, positive),
         }
@@ -128,6 +144,11 @@ fn rankings(cells: &[Cell], classes: usize, only: Option<usize>) -> Vec<Vec<Step
             entries[class].push((share, cell.actual == class, cell.weight));
         }
     }
+    for same in
+        cells.chunk_by(|a, b| a.floor.map(std::ptr::from_ref) == b.floor.map(std::ptr::from_ref))
+    {
+        add_unlisted(same, only, &mut entries);
+    }
     let total: f64 = supports.iter().sum();
     let steps = |(class, mut entries): (usize, Vec<(f32, bool, f64)>)| {
         entries.sort_unstable_by_key(|entry| std::cmp::Reverse(entry.0.to_bits()));
@@ -146,6 +167,29 @@ fn rankings(cells: &[Cell], classes: usize, only: Option<usize>) -> Vec<Vec<Step
         steps
     };
     entries.into_iter().enumerate().map(steps).collect()
+}
+
+/// Adds to each class's entries the rows, of cells with one floor, that do not list it.
+fn add_unlisted(cells: &[Cell], only: Option<usize>, entries: &mut [Vec<(f32, bool, f64)>]) {
+    let Some(floor) = cells[0].floor else { return };
+    let total: f64 = cells.iter().map(|cell| cell.weight).sum();
+    // By class: the weight of the rows that do not list it, and of its own rows among those.
+    let mut unlisted = vec![total; entries.len()];
+    let mut own = vec![0.0; entries.len()];
+    for cell in cells {
+        own[cell.actual] += cell.weight;
+        for (class, _) in cell.prediction.shares().filter(|(class, _)| *class < entries.len()) {
+            unlisted[class] -= cell.weight;
+            own[class] -= if class == cell.actual { cell.weight } else { 0.0 };
+        }
+    }
+    for (class, entries) in entries.iter_mut().enumerate() {
+        let share = floor.share(class) as f32;
+        if share > 0.0 && unlisted[class] > 0.0 && only.is_none_or(|only| only == class) {
+            entries
+                .extend([(share, true, own[class]), (share, false, unlisted[class] - own[class])]);
+        }
+    }
 }
 
 impl Roc {
@@ -177,7 +221,7 @@ fn calibration(cells: &[Cell], positive: Option<usize>) -> Vec<CalibrationBin> {
     let mut bins = vec![Vec::new(); CALIBRATION_BINS];
     for cell in cells {
         let class = positive.unwrap_or_else(|| cell.prediction.class(None));
-        let probability = cell.prediction.score(class);
+        let probability = cell.probability(class);
         let bin = (1..CALIBRATION_BINS)
             .filter(|&edge| probability as f32 > edge as f32 / CALIBRATION_BINS as f32)
             .count();

@@ -46,8 +46,9 @@ const MOST_LEAVES: usize = 500_000;
 /// A larger tree finds a row's branch by table, so that rustc does not get all its tests twice.
 const LEAVES_TO_REPEAT: usize = 256;
 
-/// The most stack that an ensemble's generated `predict_batch` takes for a block of rows.
-pub const MOST_BLOCK_BYTES: usize = 384 << 10;
+/// The most stack that an ensemble's generated `predict_batch` takes for a block of rows. The manual
+/// promises 384 KB, and an unoptimised build's frames need the rest.
+pub const MOST_BLOCK_BYTES: usize = 320 << 10;
 /// Each build of the crate takes some 20 MB of memory for each megabyte of an ensemble's arrays.
 const MOST_ENSEMBLE_BYTES: usize = 64 << 20;
 

@@ -70,8 +70,12 @@ impl Model {
         self.plan.0.get_or_init(make).as_ref()
     }
 
-    /// The answer for each of some rows, which must have this model's schema.
+    /// The answer for each of some rows.
+    ///
+    /// # Panics
+    /// If [`Self::check_rows`] fails.
     pub fn predict_batch(&self, rows: &Rows) -> Answers<'_> {
+        self.assert_rows(rows);
         let (schema, mut keys) = (&self.schema, Vec::with_capacity(rows.len()));
         if let Some(Plan::Tree(plan, answers)) = self.plan() {
             let mut job =
@@ -93,7 +97,11 @@ impl Model {
     }
 
     /// The probability of each of the schema's classes for such rows, one row after another.
+    ///
+    /// # Panics
+    /// If [`Self::check_rows`] fails.
     pub fn predict_proba_batch(&self, rows: &Rows) -> Vec<f32> {
+        self.assert_rows(rows);
         let (classes, mut shares) = (self.schema.classes.len(), Vec::new());
         match self.estimator.head() {
             Some(head) => self.each_raw(rows, |raw| {

@@ -3,20 +3,22 @@
 mod batch;
 mod describe;
 mod facts;
+mod provenance;
 mod row;
 mod rows;
 mod scoring;
 
 pub use batch::Answers;
 pub use facts::{Facts, SavedOption, Score};
+pub use provenance::Provenance;
 pub use row::{Contributions, Row};
 pub use rows::{Column, Keys, Rows};
 
 use crate::Result;
 use crate::estimator::Estimator;
 use crate::lower::{self, Footprint, Layout, Lowered};
-use crate::schema::{Datum, Schema};
-use crate::tree::{Node, NodeId, Stats, Tree};
+use crate::schema::{Datum, Fractions, Schema};
+use crate::tree::{Node, NodeId, Stats, Test, Tree};
 
 /// A tree or an ensemble, with the names and types of what it takes and gives. It holds no
 /// training rows.
@@ -27,6 +29,10 @@ pub struct Model {
     facts: Facts,
     /// By feature: whether any node tests it.
     tested: Vec<bool>,
+    /// By feature.
+    fractions: Vec<Fractions>,
+    /// What rows that are read for it have.
+    provenance: Provenance,
     plan: batch::Cache,
 }
 
@@ -34,12 +40,25 @@ impl Model {
     #[doc(hidden)]
     pub fn new(schema: Schema, estimator: Estimator, facts: Facts) -> Self {
         let mut tested = vec![false; schema.features.len()];
-        estimator
-            .trees
-            .iter()
-            .flat_map(Tree::splits)
-            .for_each(|split| tested[split.feature] = true);
-        Self { schema, estimator, facts, tested, plan: batch::Cache::default() }
+        let mut has_threshold = tested.clone();
+        for split in estimator.trees.iter().flat_map(Tree::splits) {
+            tested[split.feature] = true;
+            has_threshold[split.feature] |= matches!(split.test, Test::AtMost(_));
+        }
+        // A number that has no threshold can only be an imported category's code.
+        let rule = |has_threshold| if has_threshold { Fractions::RoundUp } else { Fractions::Cut };
+        let fractions =
+            has_threshold.into_iter().map(|has| rule(has || !facts.is_imported())).collect();
+        let provenance = Provenance::new(&schema.features, |feature| tested[feature]);
+        Self {
+            schema,
+            estimator,
+            facts,
+            tested,
+            fractions,
+            provenance,
+            plan: batch::Cache::default(),
+        }
     }
 
     /// The names and types of its features and target.
@@ -82,6 +101,12 @@ impl Model {
         self.tested[feature]
     }
 
+    /// What becomes of a fraction in the feature with this index, if it holds whole numbers.
+    #[doc(hidden)]
+    pub fn fractions(&self, feature: usize) -> Fractions {
+        self.fractions[feature]
+    }
+
     /// The index of the class that two-class scores, the threshold and contributions speak of.
     pub fn positive(&self) -> Option<usize> {
         self.estimator.positive
@@ -110,14 +135,15 @@ impl Model {
         node.value.all_shares(self.schema.classes.len())
     }
 
-    /// The node of a single tree that answers for one of some rows, which must have this model's
-    /// schema.
+    /// The node of a single tree that answers for one of some rows.
     ///
     /// # Panics
     /// If it is an ensemble, where no one node answers. [`Self::predict_batch`] serves both kinds.
+    /// Also if [`Self::check_rows`] fails.
     #[inline]
     pub fn route(&self, rows: &Rows, row: usize) -> NodeId {
         assert!(!self.is_ensemble(), "an ensemble's answers come from `predict_batch` or `row_in`");
+        self.assert_rows(rows);
         self.tree().route(|feature| rows.key(row, feature))
     }
 

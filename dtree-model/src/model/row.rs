@@ -2,7 +2,7 @@
 
 use super::Model;
 use crate::estimator::Ensemble;
-use crate::schema::{Datum, Field, FieldType, Key};
+use crate::schema::{Datum, Field, FieldType, Key, find_truth};
 use crate::text::{normalized, quoted, suggestion};
 use crate::tree::{Condition, NodeId, Prediction, Split};
 use crate::{Error, Result};
@@ -42,7 +42,7 @@ impl Model {
         self.check_width(values.len())?;
         let (tree, mut id) = (self.tree(), NodeId::ROOT);
         while let Some(split) = &tree[id].split {
-            let key = key_of(&self.schema.features[split.feature], values[split.feature].into())?;
+            let key = self.key_of(split.feature, values[split.feature].into())?;
             let Some(branch) = split.branch(key) else { break };
             id = split.child(branch);
         }
@@ -85,8 +85,8 @@ impl Model {
         self.check_width(values.len())?;
         let mut row =
             Row { model: self, keys: Vec::with_capacity(values.len()), unseen: Vec::new() };
-        for (field, value) in self.schema.features.iter().zip(values.map(Into::into)) {
-            let key = key_of(field, value)?;
+        for (feature, value) in values.map(Into::into).enumerate() {
+            let key = self.key_of(feature, value)?;
             if key.is_none() && matches!(value, Datum::Text(_)) {
                 row.unseen.push(row.keys.len());
             }
@@ -95,10 +95,35 @@ impl Model {
         Ok(row)
     }
 
-    /// One of some rows, which must have this model's schema.
+    /// One of some rows.
+    ///
+    /// # Panics
+    /// If [`Self::check_rows`] fails.
     pub fn row_in(&self, rows: &super::Rows, row: usize) -> Row<'_> {
+        self.assert_rows(rows);
         let keys = (0..self.schema.features.len()).map(|feature| rows.key(row, feature));
         Row { model: self, keys: keys.collect(), unseen: Vec::new() }
+    }
+
+    #[inline]
+    fn key_of(&self, feature: usize, value: Datum) -> Result<Option<Key>> {
+        let field = &self.schema.features[feature];
+        let key = match (value, &field.ty) {
+            (Datum::Missing, _) => return Ok(None),
+            (Datum::Number(number), _) if number.to_f64().is_nan() => return Ok(None),
+            (Datum::Text(text), ty @ FieldType::Category(_)) => {
+                return Ok(ty.parse(text).or_else(|| ty.parse(&normalized(text))));
+            }
+            (Datum::Number(number), FieldType::Number(ty)) => {
+                ty.key_to_route(number, self.fractions[feature])
+            }
+            (Datum::Bool(truth), FieldType::Bool) => Some(truth.into()),
+            (Datum::Bool(truth), FieldType::Category(labels)) => {
+                find_truth(labels, truth).map(|index| index as Key)
+            }
+            _ => None,
+        };
+        key.map(Some).ok_or_else(|| misfit(field, value))
     }
 
     #[inline]
@@ -185,21 +210,6 @@ pub struct Contributions {
     pub base: f64,
     /// Each feature's part, in the schema's order.
     pub values: Vec<f64>,
-}
-
-#[inline]
-fn key_of(field: &Field, value: Datum) -> Result<Option<Key>> {
-    let key = match (value, &field.ty) {
-        (Datum::Missing, _) => return Ok(None),
-        (Datum::Number(number), _) if number.to_f64().is_nan() => return Ok(None),
-        (Datum::Text(text), ty @ FieldType::Category(_)) => {
-            return Ok(ty.parse(text).or_else(|| ty.parse(&normalized(text))));
-        }
-        (Datum::Number(number), FieldType::Number(ty)) => ty.key_to_route(number),
-        (Datum::Bool(truth), FieldType::Bool) => Some(truth.into()),
-        _ => None,
-    };
-    key.map(Some).ok_or_else(|| misfit(field, value))
 }
 
 #[cold]

@@ -1,5 +1,6 @@
 //! Features by column.
 
+use super::Provenance;
 use crate::schema::{FieldType, Key};
 
 /// The features of some rows, in the order of a schema's fields.
@@ -9,6 +10,8 @@ pub struct Rows {
     pub columns: Vec<Column>,
     #[doc(hidden)]
     pub count: usize,
+    #[doc(hidden)]
+    pub provenance: Provenance,
 }
 
 impl Rows {

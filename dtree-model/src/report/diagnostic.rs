@@ -34,6 +34,10 @@ crate::words! {
         Outliers = "outliers",
         /// Boosting was still gaining at its last round.
         StillGaining = "still_gaining",
+        /// How another library's model was read.
+        Imported = "imported",
+        /// Such a model gives raw scores, and not probabilities. It is refused unless this is allowed.
+        RawScores = "raw_scores",
     }
 }
 

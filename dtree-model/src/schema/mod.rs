@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 pub use number::POWERS_OF_TEN;
-pub use number::{Number, NumberType};
+pub use number::{Fractions, Number, NumberType};
 
 crate::words! {
     /// What kind of answer a model gives.
@@ -35,6 +35,11 @@ pub fn distinct_keys(keys: impl IntoIterator<Item = Key>) -> Vec<Key> {
 pub fn find_label(labels: &[String], text: &str) -> Option<usize> {
     let found = labels.binary_search_by(|label| label.as_str().cmp(text));
     found.ok().or_else(|| labels.iter().position(|label| label == text))
+}
+
+/// The index of the label that spells a truth value, in whichever case: pandas writes `True`.
+pub fn find_truth(labels: &[String], truth: bool) -> Option<usize> {
+    labels.iter().position(|label| label.eq_ignore_ascii_case(&truth.to_string()))
 }
 
 /// Finds a column by its header or, failing that, by its field name.

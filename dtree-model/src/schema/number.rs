@@ -44,7 +44,16 @@ macro_rules! number_types {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum NumberType {$(#[doc = concat!("`", stringify!($type), "`")] $variant,)*}
 
-        impl NumberType {
+        /// What becomes of a fraction in a field of whole numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fractions {
+    /// Against whole thresholds, 42.5 compares exactly as 43 does.
+    RoundUp,
+    /// Other libraries take 2.5 for the category whose code is 2.
+    Cut,
+}
+
+impl NumberType {
             /// Every type.
             pub const ALL: [Self; 10] = [$(Self::$variant),*];
 
@@ -110,12 +119,18 @@ impl NumberType {
         (least..=greatest).contains(&whole).then(|| (whole - least) as Key)
     }
 
-    /// The key that takes the number's way through any tree. An integer type holds no 42.5, but
-    /// against whole thresholds it compares exactly as 43 does.
+    /// The key that takes the number's way through a model's tests, though the type may not hold it.
     #[inline]
-    pub fn key_to_route(self, number: Number) -> Option<Key> {
+    pub fn key_to_route(self, number: Number, fractions: Fractions) -> Option<Key> {
         self.key(number).or_else(|| {
-            self.key(Number::F64(number.to_f64().ceil())).filter(|_| number.to_f64().fract() != 0.0)
+            let value = Some(number.to_f64()).filter(|value| value.fract() != 0.0)?;
+            let whole = match fractions {
+                Fractions::RoundUp => value.ceil(),
+                // LightGBM takes -0.5 for the code 0, and XGBoost for no code.
+                Fractions::Cut if -1.0 < value && value < 0.0 => return None,
+                Fractions::Cut => value.trunc(),
+            };
+            self.key(Number::F64(whole))
         })
     }
 

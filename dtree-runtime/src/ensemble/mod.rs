@@ -128,8 +128,9 @@ fn in_blocks<
     answers: &mut [O],
     answer: impl Fn(&[f64; SCORES]) -> O,
 ) -> usize {
-    let (mut columns, mut sums) =
-        ([[[0; BLOCK]; COLUMNS]; BLOCKS], [[[0.0; BLOCK]; SCORES]; BLOCKS]);
+    // Unoptimised, an element that is not a constant would be made on the stack first, and copied.
+    let mut columns = [const { [[0; BLOCK]; COLUMNS] }; BLOCKS];
+    let mut sums = [const { [[0.0; BLOCK]; SCORES] }; BLOCKS];
     let room = &mut Room {
         cells: &mut [Cells::ZERO; USED],
         columns: columns.as_flattened_mut(),

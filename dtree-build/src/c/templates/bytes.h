@@ -1,3 +1,4 @@
-static const uint8_t @name[] $$_IN_FLASH_ = {
+static const uint8_t @name{}bytes_[] $$_IN_FLASH_ = {
 @lines
 };
+#define @name $$_ADDRESS_(@name{}bytes_)

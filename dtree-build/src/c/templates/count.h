@@ -1,5 +1,5 @@
 /* Reads a count in Elias's gamma code, and moves past it. */
-static inline uint32_t $_count_(const uint8_t *stream, uint32_t *at) {
+static inline uint32_t $_count_($_address_ stream, uint32_t *at) {
     unsigned width = 0;
     while (!$_bits_(stream, *at, 1)) {
         ++*at;

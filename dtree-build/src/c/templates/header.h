@@ -9,12 +9,20 @@
 #define $$_H_INCLUDED_
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 @if tests_doubles
 #if defined(__SIZEOF_DOUBLE__) && __SIZEOF_DOUBLE__ < 8
 #error "the model tests 64-bit floats, which this target lacks; train or import it with types = f32"
 #endif
+/* Where a double has 32 bits, this does not compile: train or import the model with types = f32. */
+typedef char $_needs_a_double_of_64_bits_[sizeof(double) == 8 ? 1 : -1];
+
+@end
+@if has_doubles
+/* With -fsingle-precision-constant, which would round the model's numbers, this does not compile. */
+typedef char $_needs_double_precision_constants_[sizeof(0.1) == sizeof(double) ? 1 : -1];
 
 @end
 #ifdef __clang__

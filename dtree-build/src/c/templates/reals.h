@@ -17,9 +17,15 @@ static inline uint64_t $_stored_(double value) {
     return both.bits;
 }
 
-static inline uint64_t $_plus_(uint64_t a, uint64_t b) { return $_stored_($_to_double_(a) + $_to_double_(b)); }
+/* It is volatile so that no quotient becomes a product with a reciprocal, and no + 0 is dropped. */
+static inline double $_opaque_(uint64_t bits) {
+    volatile double value = $_to_double_(bits);
+    return value;
+}
+
+static inline uint64_t $_plus_(uint64_t a, uint64_t b) { return $_stored_($_to_double_(a) + $_opaque_(b)); }
 static inline uint64_t $_times_(uint64_t a, uint64_t b) { return $_stored_($_to_double_(a) * $_to_double_(b)); }
-static inline uint64_t $_over_(uint64_t a, uint64_t b) { return $_stored_($_to_double_(a) / $_to_double_(b)); }
+static inline uint64_t $_over_(uint64_t a, uint64_t b) { return $_stored_($_to_double_(a) / $_opaque_(b)); }
 static inline uint64_t $_from_int_(int32_t whole) { return $_stored_((double)whole); }
 static inline int $_to_int_(uint64_t real) { return (int)$_to_double_(real); }
 static inline uint64_t $_widen_(uint32_t bits) { return $_stored_((double)$_to_float_(bits)); }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use dtree_model::text::quoted;
 use dtree_model::{Diagnostic, DiagnosticKind, message};
 
-use crate::infer::exclude::{TELLING_ROWS, rises, steps_by_one};
+use crate::infer::exclude::{TELLING_ROWS, rises, steps_by_one, top_of_cycle};
 use crate::read::Sheet;
 
 /// For a feature that is the target under other labels, or that may only count the rows.
@@ -24,7 +24,11 @@ pub(crate) fn leak(
             ),
             true,
         )
-    } else if !is_only_feature && sheet.rows() >= 2 * TELLING_ROWS && rises(cells) {
+    } else if !is_only_feature
+        && sheet.rows() >= 2 * TELLING_ROWS
+        && rises(cells)
+        && top_of_cycle(cells).is_none()
+    {
         ("rises from row to row, as a counter or a clock does".into(), steps_by_one(cells))
     } else {
         return None;

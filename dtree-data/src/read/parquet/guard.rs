@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use dtree_model::text::printable;
 use dtree_model::{Error, Result};
@@ -11,21 +10,17 @@ thread_local! {
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Whether a panic on this thread would become an error, as the Parquet library's do. A program's
+/// panic hook can ask, and say nothing of it. That hook is the program's, so dtree leaves it alone.
+pub fn is_catching_panics() -> bool {
+    IS_GUARDED.get()
+}
+
 /// Runs a step of reading this file.
 pub(super) fn guarded<T>(
     file: &str,
     step: impl FnOnce() -> parquet::errors::Result<T>,
 ) -> Result<T> {
-    // The program's own hook still hears of every other panic.
-    static WRAP_HOOK: Once = Once::new();
-    WRAP_HOOK.call_once(|| {
-        let own = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !IS_GUARDED.get() {
-                own(info);
-            }
-        }));
-    });
     // Where a panic aborts, its message is all that the user gets.
     IS_GUARDED.set(cfg!(panic = "unwind"));
     let outcome = panic::catch_unwind(AssertUnwindSafe(step));

@@ -2,23 +2,28 @@
 
 mod annotations;
 mod guard;
+mod partitions;
 mod values;
+mod volume;
 
 use std::io::Read;
 
 use dtree_model::text::normalized;
-use dtree_model::{Error, Result, files, limits};
+use dtree_model::{Result, files, limits};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::cells::Declared;
 use super::format::Format;
-use super::request::Request;
+use super::request::{Request, is_called};
 use super::sheet::Sheet;
 use super::source::{Opened, unreadable};
 use annotations::Annotations;
 use guard::guarded;
+pub use guard::is_catching_panics;
+use partitions::Partition;
 use values::{Meaning, Values};
+use volume::Volume;
 
 /// Rows that are decoded together.
 const STRETCH: usize = 1_024;
@@ -67,24 +72,47 @@ fn declare(
     fields.into_iter().map(declare).collect()
 }
 
+/// Adds the columns that stand in the folders' names, and returns their values. They come first,
+/// where none passes for the target. In one file alone they tell nothing, unless they are asked for.
+fn declare_partitions(
+    mut partitions: Vec<Partition>,
+    metadata: &ParquetMetaData,
+    sheet: &mut Sheet,
+    request: &Request,
+) -> Result<Vec<String>> {
+    let fields = metadata.file_metadata().schema().get_fields();
+    partitions.retain(|Partition { column, .. }| {
+        let is_stored = fields.iter().any(|field| normalized(field.name()) == *column);
+        let is_asked_for =
+            request.expected.is_some_and(|expected| expected.field(column).is_some())
+                || request.copied.iter().any(|name| is_called(column, name));
+        !is_stored && (request.is_one_of_several || is_asked_for)
+    });
+    for partition in &partitions {
+        sheet.add_column(&partition.column, 1, request.mode)?;
+    }
+    Ok(partitions.into_iter().map(|partition| partition.value).collect())
+}
+
 pub(super) fn read(opened: Opened, mut request: Request) -> Result<Sheet> {
     let file = &opened.file.clone();
+    let partitions = opened.plain.map(partitions::of).unwrap_or_default();
     let reader = open(opened)?;
     let mut sheet = request.sheet(file, None, std::iter::empty()).of_format(Format::Parquet);
-    let (groups, leaves) =
-        (reader.metadata().row_groups(), declare(reader.metadata(), &mut sheet, &request)?);
+    let constants = declare_partitions(partitions, reader.metadata(), &mut sheet, &request)?;
+    let leaves = declare(reader.metadata(), &mut sheet, &request)?;
+    let groups = reader.metadata().row_groups();
     let total = |size: fn(&parquet::file::metadata::RowGroupMetaData) -> i64| {
         groups.iter().fold(0_u64, |sum, group| sum.saturating_add(size(group) as u64))
     };
     if total(|group| group.total_byte_size()) > limits::FILE_BYTES {
-        return Err(Error::limit(format!(
-            "unpacked, {file} is larger than the limit of {} GiB; use a part of it",
-            limits::FILE_BYTES >> 30
-        )));
+        return Err(volume::too_large(file));
     }
     if request.batches.is_none() {
         sheet.check_size(total(|group| group.num_rows()) as usize)?;
     }
+    let read_leaves = leaves.iter().flatten().map(|(leaf, _)| *leaf).collect();
+    let mut volume = Volume::new(file, &*reader, read_leaves);
     let mut number = 0;
     for (index, group) in groups.iter().enumerate() {
         let mut columns = guarded(file, || {
@@ -104,9 +132,14 @@ pub(super) fn read(opened: Opened, mut request: Request) -> Result<Sheet> {
             guarded(file, || {
                 columns.iter_mut().flatten().try_for_each(|values| values.decode(count))
             })?;
+            volume.add(&columns, number, count)?;
             for place in 0..count {
                 let row = sheet.rows();
-                for (cells, values) in sheet.columns.iter_mut().zip(&mut columns) {
+                let (partitioned, stored) = sheet.columns.split_at_mut(constants.len());
+                for (cells, text) in partitioned.iter_mut().zip(&constants) {
+                    cells.push_literal(row, text.as_bytes(), 0, text.len());
+                }
+                for (cells, values) in stored.iter_mut().zip(&mut columns) {
                     match values {
                         Some(values) => values.push(place, row, cells),
                         None => cells.push(row, b"", 0, 0),

@@ -201,6 +201,18 @@ impl Values {
         Ok(())
     }
 
+    /// The length of all the text of the last stretch.
+    pub(super) fn text_bytes(&self) -> usize {
+        match self.meaning {
+            Meaning::Text => (0..self.decoded.len()).map(|place| self.text_bytes_at(place)).sum(),
+            _ => 0,
+        }
+    }
+
+    pub(super) fn text_bytes_at(&self, place: usize) -> usize {
+        if let Some(Value::Text(text)) = &self.decoded[place] { text.len() } else { 0 }
+    }
+
     /// Adds the value at a place of the last stretch.
     pub(super) fn push(&self, place: usize, row: usize, cells: &mut Cells) {
         match &self.decoded[place] {

@@ -10,6 +10,10 @@ use crate::foreign::{Read, Refusal, within};
 /// Of operators, inputs and attributes. They are decoded only once they are counted.
 const MOST_PARTS: usize = 64;
 const FLOAT: i64 = 1;
+const INT32: i64 = 6;
+const INT64: i64 = 7;
+const STRING: i64 = 8;
+const BOOL: i64 = 9;
 const DOUBLE: i64 = 11;
 const ENSEMBLES: [&str; 3] = ["TreeEnsembleClassifier", "TreeEnsembleRegressor", "TreeEnsemble"];
 
@@ -47,8 +51,9 @@ struct Node {
 pub(super) struct Attribute {
     #[prost(string, tag = "1")]
     name: String,
-    #[prost(int64, optional, tag = "3")]
-    pub int: Option<i64>,
+    /// Some writers leave a 0 out.
+    #[prost(int64, tag = "3")]
+    pub int: i64,
     #[prost(string, tag = "4")]
     pub text: String,
     #[prost(message, tag = "5")]
@@ -116,6 +121,8 @@ pub(super) struct Operator {
     pub width: NumberType,
     /// The input's columns, or 0 if the graph leaves that open.
     pub features: usize,
+    /// Whether the graph casts its labels, 0 and 1, to `false` and `true`.
+    pub has_truth_labels: bool,
     attributes: Vec<Attribute>,
     absent: Attribute,
 }
@@ -129,7 +136,44 @@ fn cast_to(node: &Node) -> Read<Option<i64>> {
     Ok(decoded::<Attribute>(&node.attributes)?
         .iter()
         .find(|attribute| node.kind == "Cast" && attribute.name == "to")
-        .and_then(|to| to.int))
+        .map(|to| to.int))
+}
+
+/// The type in which the graph's input reaches the ensemble, and whether a cast on the way changes it
+/// otherwise than to `f32`. A graph lists each operator after those that feed it.
+fn input_of(ensemble: &Node, input: &Value, others: &[&Node]) -> Read<(i64, bool)> {
+    let mut fed = &input.name;
+    let mut element = input.ty.tensor.element;
+    let mut is_changed = false;
+    for node in others {
+        if let Some(output) = node.outputs.first()
+            && node.inputs.contains(fed)
+            && !ensemble.inputs.contains(fed)
+        {
+            fed = output;
+            if let Some(to) = cast_to(node)? {
+                is_changed |= to != FLOAT && to != element;
+                element = to;
+            }
+        }
+    }
+    if !ensemble.inputs.contains(fed) {
+        return Err(Refusal::damaged("its input does not reach its trees"));
+    }
+    Ok((element, is_changed))
+}
+
+/// The types that one of the ensemble's outputs is cast to, in order.
+fn casts_after(output: Option<&String>, others: &[&Node]) -> Read<Vec<i64>> {
+    let mut derived = Vec::from_iter(output);
+    let mut casts = Vec::new();
+    for node in others {
+        if node.inputs.iter().any(|input| derived.contains(&input)) {
+            derived.extend(&node.outputs);
+            casts.extend(cast_to(node)?);
+        }
+    }
+    Ok(casts)
 }
 
 impl Operator {
@@ -156,33 +200,68 @@ impl Operator {
         let ([ensemble], [input]) = (&ensembles[..], &inputs[..]) else {
             return Err(unfit("several inputs, or not just one tree ensemble"));
         };
-        // A graph lists each operator after those that feed it.
-        let (mut fed, mut element) = (&input.name, input.ty.tensor.element);
-        for node in others {
-            match (
-                node.inputs.contains(fed) && !ensemble.inputs.contains(fed),
-                cast_to(node)?,
-                node.outputs.first(),
-            ) {
-                (true, to @ (None | Some(FLOAT)), Some(output)) => {
-                    (fed, element) = (output, to.unwrap_or(element))
-                }
-                (false, None | Some(FLOAT | DOUBLE), _) => {}
-                (false, ..) if ensemble.kind == ENSEMBLES[0] => {}
-                _ => return Err(unfit("a `Cast` that changes values")),
-            }
+        let (element, changes_input) = input_of(ensemble, input, &others)?;
+        if changes_input {
+            return Err(unfit("a `Cast` that changes its input"));
         }
-        if !ensemble.inputs.contains(fed) {
-            return Err(Refusal::damaged("its input does not reach its trees"));
-        }
-        Ok(Self {
+        let mut operator = Self {
             producer: model.producer,
             kind: ensemble.kind.clone(),
             width: if element == DOUBLE { NumberType::F64 } else { NumberType::F32 },
             features: input.ty.tensor.shape.sizes.get(1).map_or(0, |size| size.count as usize),
+            has_truth_labels: false,
             attributes: decoded(&ensemble.attributes)?,
             absent: Attribute::default(),
-        })
+        };
+
+        let (labels, scores) = match ensemble.outputs.as_slice() {
+            [labels, scores @ ..] if operator.is_classifier() => (Some(labels), scores.first()),
+            outputs => (None, outputs.first()),
+        };
+        let label_casts = casts_after(labels, &others)?;
+        let score_casts = casts_after(scores, &others)?;
+        if !label_casts.iter().all(|&to| operator.keeps_labels(to))
+            || !score_casts.iter().all(|&to| operator.keeps_scores(to))
+        {
+            return Err(unfit("a `Cast` that changes its output"));
+        }
+        operator.has_truth_labels = label_casts.last() == Some(&BOOL);
+        Ok(operator)
+    }
+
+    pub(super) fn is_classifier(&self) -> bool {
+        self.kind == ENSEMBLES[0]
+    }
+
+    /// How the names of its leaves' lists start, in the older operators.
+    pub(super) fn vote_prefix(&self) -> &'static str {
+        if self.is_classifier() { "class" } else { "target" }
+    }
+
+    /// Whether a cast to this type leaves each label as it is.
+    fn keeps_labels(&self, to: i64) -> bool {
+        let labels = &self.get("classlabels_int64s").ints;
+        let are_within = |least, most| {
+            !labels.is_empty() && labels.iter().all(|label| (least..=most).contains(label))
+        };
+        match to {
+            STRING => true,
+            INT64 => are_within(i64::MIN, i64::MAX),
+            INT32 | DOUBLE => are_within(i32::MIN.into(), i32::MAX.into()),
+            FLOAT => are_within(-(1 << f32::MANTISSA_DIGITS), 1 << f32::MANTISSA_DIGITS),
+            BOOL => are_within(0, 1),
+            _ => false,
+        }
+    }
+
+    /// Only `TreeEnsemble` gives scores as wide as its input.
+    fn keeps_scores(&self, to: i64) -> bool {
+        let are_wide = self.kind == ENSEMBLES[2] && self.width == NumberType::F64;
+        to == DOUBLE || to == FLOAT && !are_wide
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.attributes.iter().any(|attribute| attribute.name == name)
     }
 
     /// An empty one if there is none.

@@ -3,22 +3,25 @@
 
 mod graph;
 mod trees;
+mod votes;
 
 use dtree_model::estimator::{Ensemble, Link};
 use dtree_model::limits;
 use dtree_model::schema::NumberType;
 use dtree_model::text::quoted;
-use dtree_model::tree::Prediction;
 
-use crate::foreign::{Foreign, Input, Node, Output, Read, Refusal, within};
+use crate::foreign::{Doubt, Foreign, Input, Node, Output, Read, Refusal, within};
 use graph::Operator;
+use votes::Votes;
 
 pub(super) fn model(bytes: &[u8]) -> Read<Foreign> {
     let operator = Operator::read(bytes)?;
     let (mut trees, scores) = trees::read(&operator)?;
     let output = output(&operator)?;
-    let (link, cut) = link(&operator, &output, &trees, &scores)?;
+    let votes = Votes::of(&operator);
+    let (link, cut) = link(&operator, &output, &votes, &scores)?;
     let width = if cut.is_some() { 1 } else { output.classes().max(1) };
+    votes.check(width, !operator.numbers("base_values").is_empty())?;
     let scores = scores.unwrap_or_else(|| vec![0; trees.len()]);
     let leaves = trees
         .iter_mut()
@@ -47,7 +50,7 @@ pub(super) fn model(bytes: &[u8]) -> Read<Foreign> {
     let features =
         if operator.features > 0 { operator.features } else { tested.max().unwrap_or(1) };
     let is_narrow = operator.width == NumberType::F32;
-    let note = "it agrees with ONNX Runtime, which may not agree with scikit-learn on missing values and categories";
+    let note = "it agrees with ONNX Runtime, which may not agree with scikit-learn on missing values, categories and the link of a Poisson or gamma loss";
     Ok(Foreign {
         origin: format!("ONNX, {}", operator.kind),
         width: operator.width,
@@ -62,15 +65,19 @@ pub(super) fn model(bytes: &[u8]) -> Read<Foreign> {
         },
         threshold: None,
         notes: Vec::from_iter((operator.producer == "skl2onnx").then(|| note.into())),
+        doubts: Vec::from_iter((link == Link::Step).then_some(Doubt::RawScores)),
     })
 }
 
 /// An attribute that the older operators spell out, and `TreeEnsemble` numbers.
 fn choice<'a>(operator: &'a Operator, name: &str, words: &[&'a str], usual: &'a str) -> &'a str {
-    match (operator.get(name).text.as_str(), operator.get(name).int) {
-        ("", Some(index)) => words.get(index as usize).copied().unwrap_or("unknown"),
-        ("", None) => usual,
-        (text, _) => text,
+    let attribute = operator.get(name);
+    if !attribute.text.is_empty() {
+        &attribute.text
+    } else if operator.kind == "TreeEnsemble" && operator.has(name) {
+        words.get(attribute.int as usize).copied().unwrap_or("unknown")
+    } else {
+        usual
     }
 }
 
@@ -81,11 +88,14 @@ fn output(operator: &Operator) -> Read<Output> {
         "TreeEnsembleClassifier" if texts.len().max(numbers.len()) < 2 => {
             return Err(Refusal::new("has fewer than two classes"));
         }
+        "TreeEnsembleClassifier" if operator.has_truth_labels => {
+            Output::Labels(numbers.iter().map(|&number| (number == 1).to_string()).collect())
+        }
         "TreeEnsembleClassifier" if texts.is_empty() => {
             Output::Labels(numbers.iter().map(i64::to_string).collect())
         }
         "TreeEnsembleClassifier" => Output::Labels(texts.clone()),
-        _ if operator.get("n_targets").int > Some(1) => return Err(Refusal::several_targets()),
+        _ if operator.get("n_targets").int > 1 => return Err(Refusal::several_targets()),
         "TreeEnsemble" => Output::Amount(operator.width),
         _ => Output::Amount(NumberType::F32),
     })
@@ -95,15 +105,12 @@ fn output(operator: &Operator) -> Read<Output> {
 fn link(
     operator: &Operator,
     output: &Output,
-    trees: &[Vec<Node>],
+    votes: &Votes,
     scores: &Option<Vec<usize>>,
 ) -> Read<(Link, Option<(usize, f64)>)> {
-    let is_negative =
-        |value: &Prediction| value.score(0) < 0.0 || value.shares().any(|share| share.1 < 0.0);
-    let has_margins = trees
-        .iter()
-        .flatten()
-        .any(|node| matches!(node, Node::Leaf(value, _) if is_negative(value)));
+    let has_margins = votes.has_negative();
+    let is_share = votes.are_probabilities(&operator.numbers("base_values"));
+    let without_transform = if is_share { Link::Identity } else { Link::Step };
     let is_one_score = scores.as_ref().is_some_and(|scores| scores.iter().all(|&score| score == 0))
         && operator.numbers("base_values").len() < 2;
     let transform = choice(
@@ -113,7 +120,7 @@ fn link(
         "NONE",
     );
     Ok(match (output.classes(), transform, has_margins) {
-        (2, "NONE", false) if is_one_score => (Link::Identity, Some((1, 0.5))),
+        (2, "NONE", false) if is_one_score => (without_transform, Some((1, 0.5))),
         (2, "NONE", true) if is_one_score => (Link::Step, Some((1, 0.0))),
         (2, "LOGISTIC", true) if is_one_score => (Link::Logistic, Some((1, 0.0))),
         (2, "NONE" | "LOGISTIC" | "SOFTMAX", _) => {
@@ -122,8 +129,8 @@ fn link(
                 "import the library's own file instead",
             ));
         }
-        (0, "NONE", _) | (_, "NONE", false) => (Link::Identity, None),
-        (_, "NONE", true) => (Link::Step, None),
+        (0, "NONE", _) => (Link::Identity, None),
+        (_, "NONE", _) => (without_transform, None),
         (3.., "LOGISTIC", _) => (Link::Logistic, None),
         (3.., "SOFTMAX", _) => (Link::Softmax, None),
         _ => {

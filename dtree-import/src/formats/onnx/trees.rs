@@ -84,10 +84,8 @@ impl<'a> Splits<'a> {
 
 /// `TreeEnsembleClassifier` and `TreeEnsembleRegressor`: a node is known by its tree and its number.
 fn with_keyed_nodes(operator: &Operator) -> Option<Trees> {
-    let (ints, kind) = (
-        |name: &str| &operator.get(name).ints,
-        if operator.kind.ends_with("Classifier") { "class" } else { "target" },
-    );
+    let ints = |name: &str| &operator.get(name).ints;
+    let kind = operator.vote_prefix();
     let (tree_ids, node_ids, modes) =
         (ints("nodes_treeids"), ints("nodes_nodeids"), &operator.get("nodes_modes").texts);
     let places: BTreeMap<_, _> = tree_ids.iter().zip(node_ids).zip(0..).collect();
@@ -114,7 +112,7 @@ fn with_keyed_nodes(operator: &Operator) -> Option<Trees> {
         [ints("nodes_truenodeids"), ints("nodes_falsenodeids")],
     );
     let node = |index: usize, root: usize| match modes.get(index)?.as_str() {
-        "LEAF" => Some(Node::Leaf(leaf(&votes[index], scores.is_some())?, 1.0)),
+        "LEAF" => Some(Node::Leaf(leaf(&votes[index], scores.is_some()), 1.0)),
         mode => {
             let child =
                 |side: &[i64]| places.get(&(&tree_ids[index], side.get(index)?))?.checked_sub(root);
@@ -128,15 +126,14 @@ fn with_keyed_nodes(operator: &Operator) -> Option<Trees> {
     (places.len() == tree_ids.len()).then_some((trees, scores))
 }
 
-/// There is none if a class has two weights, whose sum could round differently.
-fn leaf(votes: &[(u32, f64)], is_amount: bool) -> Option<Prediction> {
+fn leaf(votes: &[(u32, f64)], is_amount: bool) -> Prediction {
+    if is_amount {
+        return Prediction::Amount(votes.iter().map(|vote| vote.1).sum::<f64>() + 0.0);
+    }
     let mut shares: Vec<_> =
         votes.iter().map(|vote| (vote.0, vote.1 as f32)).filter(|share| share.1 != 0.0).collect();
     shares.sort_by_key(|share| share.0);
-    shares.is_sorted_by(|a, b| a.0 < b.0).then(|| match is_amount {
-        true => Prediction::Amount(votes.iter().map(|vote| vote.1).sum::<f64>() + 0.0),
-        false => Prediction::Shares(if shares.is_empty() { vec![(0, 0.0)] } else { shares }),
-    })
+    Prediction::Shares(if shares.is_empty() { vec![(0, 0.0)] } else { shares })
 }
 
 /// `TreeEnsemble`: all the trees share one list of splits, and one of leaves.

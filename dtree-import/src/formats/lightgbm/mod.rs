@@ -1,6 +1,8 @@
 //! LightGBM's text. It compares in `f64`, sends `x <= t` left, and has its base inside the first leaves.
 
-use std::collections::HashMap;
+mod pandas;
+
+use std::collections::{BTreeSet, HashMap};
 use std::str::FromStr;
 
 use dtree_model::estimator::{Ensemble, Link};
@@ -9,7 +11,8 @@ use dtree_model::schema::NumberType;
 use dtree_model::tree::Prediction;
 use serde_json::Value;
 
-use crate::foreign::{Foreign, Input, Node, Output, Question, Read, Refusal, Split, within};
+use crate::foreign::{Doubt, Foreign, Input, Node, Output, Question, Read, Refusal, Split, within};
+use pandas::Seen;
 
 /// LightGBM takes a value this near to zero for zero.
 const NEARLY_ZERO: f64 = 1e-35_f32 as f64;
@@ -61,15 +64,17 @@ pub(super) fn model(text: &str) -> Read<Foreign> {
     let heading = heading.unwrap_or_default();
     let (output, ensemble) = head(&heading, trees.len())?;
     let objective = heading.text("objective").split(' ').next().filter(|name| !name.is_empty());
+    let (inputs, doubts) = inputs(&heading, &lines.collect::<Vec<_>>())?;
     Ok(Foreign {
         origin: format!("LightGBM, {}", objective.unwrap_or("a custom objective")),
         width: NumberType::F64,
-        inputs: inputs(&heading, &lines.collect::<Vec<_>>())?,
+        inputs,
         output,
         trees,
         ensemble,
         threshold: None,
         notes: Vec::new(),
+        doubts,
     })
 }
 
@@ -115,7 +120,7 @@ fn head(heading: &Block, trees: usize) -> Read<(Output, Ensemble)> {
 }
 
 /// `tail` is the lines after the trees.
-fn inputs(heading: &Block, tail: &[&str]) -> Read<Vec<Input>> {
+fn inputs(heading: &Block, tail: &[&str]) -> Read<(Vec<Input>, Vec<Doubt>)> {
     let count =
         heading.count("max_feature_idx", limits::COLUMNS - 1, "features after the first")? + 1;
     let names: Vec<_> = heading.text("feature_names").split(' ').collect();
@@ -125,18 +130,16 @@ fn inputs(heading: &Block, tail: &[&str]) -> Read<Vec<Input>> {
         .map(|index| Input { name: (!is_unnamed).then(|| names[index].into()), labels: None })
         .collect();
     let entry = |start: &str| tail.iter().find_map(|line| line.strip_prefix(start));
-    // A number's summary is its range in brackets, and an unused feature's is `none`.
-    let summaries = heading
-        .text("feature_infos")
-        .split(' ')
-        .zip(0..)
-        .filter(|(summary, _)| !summary.starts_with(['[', 'n']) && !summary.is_empty());
+    let mut seen: Vec<_> = heading.text("feature_infos").split(' ').map(Seen::parse).collect();
+    seen.resize_with(count, || Seen::Nothing);
+    let with_codes = (0..count).filter(|&feature| matches!(seen[feature], Seen::Codes(_)));
     let declared = entry("[categorical_feature: ")
         .into_iter()
         .flat_map(|list| list.trim_end_matches(']').split(','))
         .filter_map(|index| index.parse().ok());
-    let categorical: std::collections::BTreeSet<usize> =
-        summaries.map(|summary| summary.1).chain(declared).filter(|&index| index < count).collect();
+    let categorical: BTreeSet<usize> =
+        with_codes.chain(declared).filter(|&index| index < count).collect();
+    let categorical = Vec::from_iter(categorical);
     // The names of the categories come last, so a file that lacks its end may have lost them.
     if (entry("parameters:").is_some() || !categorical.is_empty())
         && entry("end of parameters").is_none()
@@ -147,13 +150,9 @@ fn inputs(heading: &Block, tail: &[&str]) -> Read<Vec<Input>> {
         serde_json::from_str(entry("pandas_categorical:").unwrap_or("null"))
             .map_err(Refusal::damaged)?;
     let lists = lists.unwrap_or_default();
-    if !lists.is_empty() && lists.len() != categorical.len() {
-        let what = "category names that it does not tie to its columns";
-        return Err(Refusal::inexact(
-            what,
-            "make every categorical feature an unordered pandas category, and every other a number",
-        ));
-    }
+    let lengths = Vec::from_iter(lists.iter().map(Vec::len));
+    let doubts =
+        if lists.is_empty() { Vec::new() } else { pandas::doubts(&lengths, &categorical, &seen)? };
     let label = |name: &Value| match name {
         Value::String(text) => text.clone(),
         Value::Bool(truth) => if *truth { "True" } else { "False" }.into(),
@@ -162,7 +161,7 @@ fn inputs(heading: &Block, tail: &[&str]) -> Read<Vec<Input>> {
     for (place, feature) in categorical.into_iter().enumerate() {
         inputs[feature].labels = Some(lists.get(place).into_iter().flatten().map(label).collect());
     }
-    Ok(inputs)
+    Ok((inputs, doubts))
 }
 
 fn nodes(tree: &Block) -> Read<Vec<Node>> {
