@@ -204,3 +204,44 @@ fn modules_give_the_hosts_answers_on_an_avr() {
     let said = run("simavr", &format!("--mcu {CHIP} --freq 16000000 a.out"));
     assert!(said.contains("all right"), "{said}");
 }
+
+#[test]
+#[ignore = "needs avr-gcc and simavr"]
+fn tables_past_64_kib_are_read_on_a_large_avr() {
+    let package = Package::new("large_avr", "");
+    let mut main = format!("#include \"{ROOT}/examples/firmware-c/board.h\"\n");
+    let mut tests = Vec::new();
+    for seed in 0..4 {
+        let options = data("letter_sample").types("i16").algo("forest").max_bytes(28_000).trees(16);
+        let model = Model::train(&options.seed(seed).folds(2)).unwrap();
+        assert!(model.table_bytes() > 22_000, "{}", model.table_bytes());
+        package.write(
+            &format!("m{seed}.h"),
+            dtree_build::header(&model, &format!("m{seed}"), None).unwrap(),
+        );
+        main += &format!("#include \"m{seed}.h\"\n");
+        tests.push(format!("m{seed}_self_test()"));
+    }
+    let wrong = tests.join(" + ");
+    main +=
+        &format!("int main(void) {{ print({wrong} ? \"wrong\\n\" : \"all right\\n\"); stop(); }}");
+    package.write("main.c", main);
+    for level in ["-O0", "-Os"] {
+        let flags =
+            format!("-mmcu=atmega2560 -std=c99 {level} -Wall -Wextra -pedantic -Werror main.c");
+        printed(
+            Command::new("avr-gcc")
+                .args(flags.split(' '))
+                .current_dir(&package.0)
+                .output()
+                .unwrap(),
+        );
+        let simulated = Command::new("timeout")
+            .args("60 simavr --mcu atmega2560 --freq 16000000 a.out".split(' '))
+            .current_dir(&package.0)
+            .output()
+            .unwrap();
+        let said = text(&simulated.stderr) + &text(&simulated.stdout);
+        assert!(said.contains("all right"), "{level}: {said}");
+    }
+}

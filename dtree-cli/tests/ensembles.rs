@@ -109,3 +109,21 @@ fn boosting_by_auc_goes_on_after_the_ranking_is_perfect() {
     let scores = folder.json("eval t.csv --model m.json");
     assert!(scores["log_loss"].as_f64() < Some(0.05), "{scores}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_forest_of_many_classes_needs_no_room_for_each_row_and_class() {
+    let folder = Folder::new();
+    folder.rows("t.csv", "x,y", 16_000, |row| format!("{},c{}", row * 37 % 16_001, row % 4000));
+    // A number for each would take 512 MB, and the scores as much again.
+    let line = format!(
+        "ulimit -v 500000 && exec '{}' train t.csv --target y --algo forest --trees 2 --threads 1",
+        env!("CARGO_BIN_EXE_dtree")
+    );
+    let output = std::process::Command::new("sh")
+        .args(["-c", &line])
+        .current_dir(&folder.0)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}

@@ -7,27 +7,29 @@ use std::fs;
 use dtree_options::SPECS;
 use support::{Folder, assert_says};
 
-/// For each option: what else it needs, and a value that must change the outcome or be refused.
+/// For each option: what else it needs, and a value that must change the outcome. A file among the
+/// former takes the place of `t.csv`.
 const VALUES: &[(&str, &str, &str)] = &[
-    ("header", "", "false"),
-    ("skip", "", "1"),
-    ("delimiter", "", ";"),
-    ("decimal", "", ","),
-    ("missing", "", "no,blue,tan"),
-    ("encoding", "", "utf-16le"),
+    ("header", "--target column_4 bare.csv", "false"),
+    ("skip", "twice.csv", "1"),
+    ("delimiter", "colons.csv", ":"),
+    ("decimal", "thousands.csv", "."),
+    ("missing", "", "blue,tan"),
+    ("encoding", "latin.csv", "windows-1252"),
+    ("skip_ragged", "ragged.csv", "true"),
     ("target", "", "colour"),
     ("features", "", "b"),
     ("ignore", "", "a"),
     ("types", "", "a=category"),
     ("optional", "", "true"),
-    ("schema", "", "absent.json"),
+    ("schema", "", "narrow.json"),
     ("serde", "", "true"),
-    ("rename", "", "nothing=z"),
+    ("rename", "", "a=z"),
     ("weight", "", "b"),
     ("class_weight", "", "no=30"),
     ("algo", "", "id3"),
-    ("task", "", "regression"),
-    ("criterion", "", "squared_error"),
+    ("task", "--target b", "regression"),
+    ("criterion", "", "gini"),
     ("split", "", "multiway"),
     ("epsilon", "", "2"),
     ("min_impurity", "", "2"),
@@ -39,12 +41,12 @@ const VALUES: &[(&str, &str, &str)] = &[
     ("leaf_cost", "", "0"),
     ("confidence", "", "0.5"),
     ("prune", "", "none"),
-    ("folds", "--algo c45", "3"),
-    ("one_se", "--prune none", "true"),
+    ("folds", "--algo boost --trees 30 --learning-rate 0.5", "3"),
+    ("one_se", "--metric log_loss", "true"),
     ("validation", "", "held.csv"),
-    ("seed", "--algo id3", "5"),
+    ("seed", "--algo forest --trees 3", "5"),
     ("optimize", "--prune none --max-leaves 4", "true"),
-    ("effort", "", "2"),
+    ("effort", "--prune none --max-leaves 12 --optimize", "0.001"),
     ("max_bytes", "", "10"),
     ("group", "", "a"),
     ("order_by", "", "a"),
@@ -56,68 +58,145 @@ const VALUES: &[(&str, &str, &str)] = &[
     ("learning_rate", "--algo boost --trees 3", "0.9"),
     ("l2", "--algo boost --trees 3", "50"),
     ("early_stopping", "--algo boost --trees 30 --learning-rate 1", "false"),
-    ("metric", "", "rmse"),
-    ("positive", "", "maybe"),
+    ("metric", "", "log_loss"),
+    ("positive", "--threshold 0.2", "no"),
     ("threshold", "", "0.05"),
     ("smoothing", "", "500"),
     ("min_score", "", "1"),
     ("max_score", "", "log_loss=0.001"),
+    ("allow", "gaps.csv", "unlabelled_rows"),
     ("classes", "", "p,q"),
     ("name", "", "other"),
     ("vis", "", "pub(crate)"),
     ("layout", "", "table"),
 ];
 
-#[test]
-fn every_option_acts_or_is_an_error_in_every_subcommand() {
-    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
+/// The jobs, which all read `t.csv` or a model.
+const JOBS: [&str; 9] = [
+    "train t.csv",
+    "eval t.csv",
+    "eval t.csv --test held.csv",
+    "eval t.csv --model m.json",
+    "sizes t.csv",
+    "predict m.json t.csv",
+    "show m.json -f rust",
+    "show m.json",
+    "import foreign.txt",
+];
+
+fn write_files_for_every_option(folder: &Folder) {
+    let mut random = fastrand::Rng::with_seed(1);
     for file in ["t.csv", "held.csv"] {
         folder.rows(file, "a,b,colour,y", 120, |_| {
             let (a, b, colour) = (random.usize(0..12), random.usize(1..9), random.usize(0..4));
             let is_high = a + b + 4 * colour + random.usize(0..7) > 19;
-            format!(
-                "{a}.5,{b},{},{}",
-                ["blue", "green", "red", "tan"][colour],
-                ["no", "yes"][usize::from(is_high)]
-            )
+            let colour = ["blue", "green", "red", "tan"][colour];
+            format!("{a}.5,{b},{colour},{}", ["no", "yes"][usize::from(is_high)])
         });
     }
+    let text = fs::read_to_string(folder.0.path().join("t.csv")).unwrap();
+    folder.write("bare.csv", text.split_once('\n').unwrap().1);
+    folder.write("twice.csv", format!("p,q,r,s\n{text}"));
+    folder.write("colons.csv", text.replace(',', ":"));
+    folder.write(
+        "thousands.csv",
+        text.replace(',', ";").replace("\n0.", "\n12.").replace(".5", ",500"),
+    );
+    let latin = text.bytes().map(|byte| if byte == b'g' { 0xe7 } else { byte });
+    folder.write("latin.csv", Vec::from_iter(latin));
+    folder.write("ragged.csv", format!("{text}1.5,2\n"));
+    folder.write("gaps.csv", format!("{text}1.5,2,red,\n"));
+    folder.write("foreign.txt", include_str!("../../tests/imports/lightgbm/model.txt"));
     folder.run("train t.csv -o m.json");
-    let outcome = |line: &str| {
-        let (code, output, _) =
-            folder.try_run(&line.split_whitespace().collect::<Vec<_>>().join(" "));
-        (code, output.lines().filter(|line| !line.starts_with("dtree::dtree!")).collect::<String>())
-    };
-    let jobs = [
-        "train t.csv",
-        "eval t.csv",
-        "eval t.csv --test t.csv",
-        "eval t.csv --model m.json",
-        "sizes t.csv",
-        "predict m.json t.csv",
-        "show m.json -f rust",
-        "show m.json",
-    ];
-    let mut ignored = Vec::new();
-    // These are operands, or act only on the messages, the time, or a file with ragged rows.
-    for spec in SPECS
-        .iter()
-        .filter(|spec| !["file", "model", "allow", "threads", "skip_ragged"].contains(&spec.name))
-    {
-        let (_, others, value) = VALUES
-            .iter()
-            .find(|entry| entry.0 == spec.name)
-            .unwrap_or_else(|| panic!("no value for {}", spec.name));
-        for job in jobs {
-            let changed =
-                outcome(&format!("{job} {others} --{}={value}", spec.name.replace('_', "-")));
-            if changed.0 == 0 && changed == outcome(&format!("{job} {others}")) {
-                ignored.push((spec.name, job));
-            }
+    folder.run("train t.csv --features a -o narrow.json");
+}
+
+#[derive(PartialEq)]
+enum Outcome {
+    /// What it printed, but for the call that repeats its options. A gate that fails has acted too.
+    Done(String),
+    Refused,
+}
+
+fn outcome(folder: &Folder, job: &str, more: &str) -> Outcome {
+    let mut words: Vec<_> = job.split(' ').collect();
+    for word in more.split_whitespace() {
+        match words.iter_mut().find(|own| **own == "t.csv") {
+            Some(own) if word.ends_with(".csv") && !word.starts_with("--") => *own = word,
+            _ => words.push(word),
         }
     }
-    // It changes only the fields' types, which a score does not show.
-    assert_eq!(ignored, [("optional", "eval t.csv"), ("optional", "eval t.csv --test t.csv")]);
+    let line = words.join(" ");
+    let (code, output, messages) = folder.try_run(&line);
+    match code {
+        0 | 3 => {
+            let lines = output.lines().filter(|line| !line.starts_with("dtree::dtree!"));
+            Outcome::Done(lines.collect::<String>() + &messages)
+        }
+        1 | 2 => Outcome::Refused,
+        _ => panic!("{line}: {messages}"),
+    }
+}
+
+#[test]
+fn every_option_acts_somewhere_and_is_passed_over_nowhere() {
+    let folder = Folder::new();
+    write_files_for_every_option(&folder);
+    let mut ignored = Vec::new();
+    let mut never_acted = Vec::new();
+    // These are operands, or act only on the time.
+    for spec in SPECS.iter().filter(|spec| !["file", "model", "threads"].contains(&spec.name)) {
+        let entry = VALUES.iter().find(|entry| entry.0 == spec.name);
+        let (_, others, value) = entry.unwrap_or_else(|| panic!("no value for {}", spec.name));
+        let with_option = format!("{others} --{}={value}", spec.name.replace('_', "-"));
+        let mut has_acted = false;
+        for job in JOBS {
+            match outcome(&folder, job, &with_option) {
+                Outcome::Refused => {}
+                done if done == outcome(&folder, job, others) => ignored.push((spec.name, job)),
+                Outcome::Done(_) => has_acted = true,
+            }
+        }
+        if !has_acted {
+            never_acted.push(spec.name);
+        }
+    }
+    assert_eq!(never_acted, [""; 0]);
+    let unseen = [
+        // A model finds its header below any title.
+        ("skip", "eval t.csv --model m.json"),
+        ("skip", "predict m.json t.csv"),
+        // A score shows neither the fields' types nor their names.
+        ("optional", "eval t.csv"),
+        ("optional", "eval t.csv --test held.csv"),
+        ("rename", "eval t.csv"),
+        ("rename", "eval t.csv --test held.csv"),
+        ("rename", "sizes t.csv"),
+        // It prints every metric, and this one would steer a gate.
+        ("metric", "eval t.csv --model m.json"),
+        // Rows to predict need no target, so there is nothing to accept.
+        ("allow", "predict m.json t.csv"),
+    ];
+    assert_eq!(ignored, unseen);
+}
+
+#[test]
+fn a_model_is_not_saved_under_the_name_of_a_picture_or_a_header() {
+    let folder = Folder::new();
+    assert_says(folder.refusal("train @iris --out tree.svg", 2), "show model.json --format svg");
+    assert_says(folder.refusal("train @iris --out iris.h", 2), "show model.json --format c");
+    assert_says(folder.refusal("eval @iris --svg roc.png", 2), "writes SVG");
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 0);
+}
+
+#[test]
+fn only_a_label_that_could_run_is_guarded() {
+    let folder = Folder::new();
+    folder.table("t.csv", "x,y / 1,+ve / 2,-ve / 3,=1+1 / 4,@SUM(A1)");
+    folder.run("train t.csv -o m.json");
+    let (_, output, messages) = folder.try_run("predict m.json t.csv");
+    assert_eq!(output, "prediction\n+ve\n-ve\n'=1+1\n'@SUM(A1)\n");
+    assert_says(messages, "2 labels or kept cells each got an apostrophe");
 }
 
 #[test]

@@ -356,3 +356,68 @@ fn a_schema_merges_no_values_silently() {
         "f32"
     );
 }
+
+#[test]
+fn json_files_whose_keys_come_late_keep_their_columns() {
+    let folder = Folder::new();
+    folder.table("a.json", r#"{"y":"lo","c":100} / {"y":"lo","b":1,"c":200} / {"y":"hi","b":1,"c":900} / {"y":"hi","b":2,"c":800}"#);
+    folder.table("b.json", r#"{"y":"lo","c":150} / {"y":"hi","b":1,"c":850}"#);
+    assert_says(folder.run("train a.json b.json --target y --prune none"), "c <= 500");
+}
+
+#[test]
+fn a_schema_keeps_its_positive_class() {
+    let folder = Folder::new();
+    for (name, defaults) in [("jan.csv", 10), ("feb.csv", 30)] {
+        folder.rows(name, "debt,y", 40, |row| {
+            format!(
+                "{},{}",
+                row * 7 % 40,
+                if row * 7 % 40 < 40 - defaults { "repaid" } else { "default" }
+            )
+        });
+    }
+    folder.run("train jan.csv --out jan.json");
+    assert_says(folder.run("train feb.csv"), "the positive class is repaid");
+    let kept = folder.json("train feb.csv --schema jan.json --monotone debt=increasing");
+    assert_eq!((&kept["positive"], &kept["leaves"]), (&json!("default"), &json!(2)));
+}
+
+#[test]
+fn a_folder_of_parquet_is_one_table_with_its_partitions() {
+    let folder = Folder::new();
+    for partition in ["north%20east", "south"] {
+        let path = format!("sales/region={partition}");
+        fs::create_dir_all(folder.0.path().join(&path)).unwrap();
+        folder.write(&format!("{path}/0.parquet"), include_bytes!("parquet/penguins.parquet"));
+    }
+    folder.write("sales/_SUCCESS", "");
+    let listed = "sales/region=north%20east/0.parquet sales/region=south/0.parquet";
+    let model = saved(&folder, "sales");
+    assert_eq!(model, saved(&folder, listed));
+    assert_eq!(model["features"][0]["labels"], json!(["north east", "south"]));
+    assert_eq!(model["target"]["name"], "species");
+
+    folder.run("train sales --out m.json");
+    let answers = folder.run("predict m.json sales --keep region");
+    assert_eq!(answers.matches(",south\n").count(), PENGUINS.lines().count() - 1);
+    folder.write("sales/more.csv", PENGUINS);
+    assert_says(folder.refusal("train sales", 1), "holds more.csv, which is not Parquet");
+}
+
+#[test]
+fn parquet_that_unpacks_past_a_limit_or_fails_its_checksum_is_refused() {
+    let folder = Folder::new();
+    folder.write("t.parquet", include_bytes!("parquet/repeats.parquet"));
+    assert_says(folder.refusal("train t.parquet", 1), "larger than the limit of 16 GiB");
+    folder.write("t.parquet", include_bytes!("parquet/long_cell.parquet"));
+    assert_says(folder.refusal("train t.parquet", 1), "row 2: the row is longer than the limit");
+
+    let mut bytes = include_bytes!("parquet/checksums.parquet").to_vec();
+    folder.write("t.parquet", &bytes);
+    folder.run("train t.parquet");
+    let value = bytes.windows(8).position(|window| window == 1234.5_f64.to_le_bytes()).unwrap();
+    bytes[value] ^= 1;
+    folder.write("t.parquet", &bytes);
+    assert_says(folder.refusal("train t.parquet", 1), "damaged");
+}

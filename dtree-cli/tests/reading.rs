@@ -360,3 +360,33 @@ fn a_slip_among_true_and_false_is_reported() {
     assert_says(folder.messages("train t.csv"), "`paid` has `flase` among its true and false");
     assert_eq!(folder.messages("train t.csv --types paid=category"), "");
 }
+
+#[test]
+fn a_column_that_runs_round_and_round_is_a_feature() {
+    let folder = Folder::new();
+    for (name, period, first) in [("hr", 24, 0), ("time", 24, 0), ("day", 31, 1), ("minute", 60, 0)]
+    {
+        let cycle = |row: usize| first + row % period;
+        folder.rows("first.csv", &format!("{name},x,y"), 300, |row| {
+            format!("{},{},{}", cycle(row), row * 37 % 101, cycle(row) > 17)
+        });
+        folder.rows("second.csv", &format!("x,{name},y"), 300, |row| {
+            format!("{},{},{}", row * 37 % 101, cycle(row), cycle(row) > 17)
+        });
+        for file in ["first.csv", "second.csv"] {
+            let (_, output, messages) = folder.try_run(&format!("train {file}"));
+            assert_says(output, &format!("{name} <= 17"));
+            assert_eq!(messages, "");
+        }
+    }
+}
+
+#[test]
+fn advice_on_an_encoding_does_not_guess() {
+    let folder = Folder::new();
+    // Yes and no, in GBK.
+    folder.write("t.csv", b"x,y\n1,\xca\xc7\n2,\xb7\xf1\n");
+    let advice = folder.refusal("train t.csv", 1);
+    assert!(advice.contains("`encoding`") && !advice.contains("1252"), "{advice}");
+    assert_says(folder.run("train t.csv --encoding gbk"), "是");
+}

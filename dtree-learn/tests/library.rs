@@ -159,3 +159,72 @@ fn auto_follows_its_best_candidate() {
         assert_eq!(training.model.tree().leaves(), best.leaves);
     }
 }
+
+#[test]
+fn rows_that_were_read_for_another_model_are_refused() {
+    let train = |csv: &str| support::model(&support::lines(csv), &support::unpruned());
+    let by_size = train("size,colour,y / 1,red,a / 9,red,b / 1,blue,a");
+    let by_colour = train("size,colour,y / 1,red,a / 1,blue,b");
+    let relabelled = train("size,colour,y / 1,red,a / 9,red,b / 1,green,a");
+    let retrained = train("size,colour,y / 2,red,a / 5,red,b / 1,blue,a");
+    let columns = Columns::new().with("size", [9]).with("colour", ["blue"]);
+    let (rows, _) = by_size.rows(columns).unwrap();
+
+    assert!(retrained.check_rows(&rows).is_ok());
+    assert!(by_colour.check_rows(&rows).unwrap_err().to_string().contains("lack `colour`"));
+    assert!(
+        relabelled.check_rows(&rows).unwrap_err().to_string().contains("other fields or labels")
+    );
+    assert!(std::panic::catch_unwind(|| by_colour.predict_batch(&rows).len()).is_err());
+
+    let labelled = Columns::new().with("size", [9]).with("colour", ["blue"]).with("y", ["b"]);
+    let table = by_size.labelled(labelled, &Options::new()).unwrap();
+    assert!(by_colour.score(&table).is_err());
+}
+
+#[test]
+fn a_forest_of_many_classes_scores_as_its_probabilities_do() {
+    const CLASSES: usize = 70;
+    let class = |row: usize| row * row / 7 % CLASSES;
+    let columns = |rows: std::ops::Range<usize>| {
+        let x: Vec<_> =
+            rows.clone().map(|row| class(row) as f64 + (row * 37 % 101) as f64 / 40.0).collect();
+        Columns::new().with("x", x).with("y", Vec::from_iter(rows.map(|row| class(row) as i32)))
+    };
+    let options = Options::new().task("classification").algo("forest").trees(3);
+    let table = Table::from_columns(columns(0..2000), &options).unwrap();
+    let model = dtree_learn::train(&table, &options).unwrap().model;
+    assert_eq!(model.schema().classes.len(), CLASSES);
+
+    let fresh = model.labelled(columns(2000..2300), &Options::new()).unwrap();
+    let all = model.predict_proba_batch(fresh.rows());
+    let rows: Vec<_> = (2000..).map(class).zip(all.chunks(CLASSES)).collect();
+    let mean = |term: &dyn Fn(usize, &[f32]) -> f64| {
+        rows.iter().map(|(actual, shares)| term(*actual, shares)).sum::<f64>() / rows.len() as f64
+    };
+    let log_loss = mean(&|actual, shares| -f64::from(shares[actual]).ln());
+    let brier = mean(&|actual, shares| {
+        let errors =
+            (0..CLASSES).map(|class| f64::from(shares[class]) - f64::from(class == actual));
+        errors.map(|error| error * error).sum()
+    });
+    let auc_of = |class: usize| {
+        let (own, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.0 == class);
+        let wins = |share: f32| {
+            let win = |other: &&(usize, &[f32])| {
+                f64::from(share.total_cmp(&other.1[class]) as i8 + 1) / 2.0
+            };
+            others.iter().map(win).sum::<f64>() / others.len() as f64
+        };
+        let total: f64 = own.iter().map(|row| wins(row.1[class])).sum();
+        (!own.is_empty()).then(|| total / own.len() as f64)
+    };
+    let aucs: Vec<_> = (0..CLASSES).filter_map(auc_of).collect();
+    let auc = aucs.iter().sum::<f64>() / aucs.len() as f64;
+
+    let scores = model.score(&fresh).unwrap();
+    use dtree_learn::Metric::{Auc, Brier, LogLoss};
+    for (metric, expected) in [(LogLoss, log_loss), (Brier, brier), (Auc, auc)] {
+        assert!((scores.get(metric).unwrap() - expected).abs() < 1e-9, "{metric}");
+    }
+}

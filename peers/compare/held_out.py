@@ -42,7 +42,10 @@ def reports(data: Data, **options: object) -> list[Any]:
     """What `dtree eval` says of each fold."""
 
     def report(files: tuple[Path, Path]) -> Any:
-        return dtree("eval", files[0], test=files[1], task=data.task, threads=1, **options)
+        # `--test` would leave out copies of training rows, which the other tools are scored on.
+        model = files[0].with_suffix(".json")
+        dtree("train", files[0], out=model, task=data.task, threads=1, **options)
+        return dtree("eval", files[1], model=model)
 
     with ThreadPoolExecutor() as pool:
         return list(pool.map(report, fold_files(data.path)))

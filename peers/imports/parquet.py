@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import uuid
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -55,3 +56,22 @@ def fixtures() -> None:
         }
     )
     frame.to_parquet(folder / "pandas.parquet")
+    past_limits(folder)
+
+
+def past_limits(folder: Path) -> None:
+    """Small files that unpack to a great deal, and one whose pages have checksums."""
+    codes = pa.array([0] * 40_000, pa.int8())
+    repeats = pa.DictionaryArray.from_arrays(codes, pa.array(["a" * 900_000]))
+    tables = {
+        "repeats": pa.table({"text": repeats, "y": [True, False] * 20_000}),
+        "long_cell": pa.table({"text": ["a", "b" * (17 << 20)], "y": [True, False]}),
+    }
+    for name, table in tables.items():
+        pq.write_table(table, folder / f"{name}.parquet", compression="zstd", store_schema=False)
+    pq.write_table(
+        pa.table({"x": [1234.5, 1.0, 9999.0], "y": [True, False, True]}),
+        folder / "checksums.parquet",
+        compression="none",
+        write_page_checksum=True,
+    )
