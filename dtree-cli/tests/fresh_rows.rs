@@ -176,10 +176,11 @@ fn a_class_in_one_group_is_still_learned() {
 #[test]
 fn a_column_that_names_parts_of_the_groups_is_left_out() {
     let (folder, mut random) = (Folder::new(), Rng::with_seed(18));
-    folder.rows("t.csv", "person,recording,height,x,y", 600, |row| {
+    folder.rows("t.csv", "person,part,height,dose,x,y", 600, |row| {
         let (person, recording) = (row / 100, row / 25);
         let x = (recording % 2) as f64 + normal(&mut random);
-        format!("p{person},{recording},{},{x:.3},{}", 160 + 7 * person, recording % 2)
+        let height = 160 + 7 * person + usize::from(row == 0);
+        format!("p{person},{recording},{height},{person},{x:.3},{}", recording % 2)
     });
     let features = |more: &str| {
         let report = folder.json(&format!("train t.csv --group person{more}"));
@@ -187,9 +188,9 @@ fn a_column_that_names_parts_of_the_groups_is_left_out() {
             report["features"].as_array().unwrap().iter().map(|each| each["name"].clone()),
         )
     };
-    assert_eq!(features(""), ["height", "x"]);
-    assert_eq!(features(" --types recording=i32"), ["recording", "height", "x"]);
-    assert_says(folder.messages("train t.csv --group person"), "`recording` was left out");
+    assert_eq!(features(""), ["height", "dose", "x"]);
+    assert_eq!(features(" --types part=i32"), ["part", "height", "dose", "x"]);
+    assert_says(folder.messages("train t.csv --group person"), "`part` was left out");
 }
 
 #[test]
@@ -396,4 +397,51 @@ fn rows_that_share_their_bins_give_one_model_in_any_order() {
         folder.run("train t.csv --algo boost --subsample 0.5 --metric auc --out -")
     };
     assert_eq!(model(), model());
+}
+
+#[test]
+fn weights_on_a_few_coarse_columns_are_copies_too() {
+    let (folder, mut random) = (Folder::new(), Rng::with_seed(31));
+    folder.rows("t.csv", "w,age,sex,region,y", 800, |_| {
+        let [weight, age, sex, region] = [1..30, 18..80, 0..2, 0..10].map(|range| random.u8(range));
+        format!("{weight},{age},{sex},r{region},{}", random.bool())
+    });
+    assert!(number(&folder, "train t.csv --weight w --algo forest --trees 20", "score") < 0.6);
+    assert_says(folder.refusal("train t.csv --weight w --validation t.csv", 1), "is a copy");
+}
+
+#[test]
+fn copies_with_some_other_labels_are_copies() {
+    let folder = Folder::new();
+    let rows = lines(32, 300, 0.0, 0.0);
+    folder.rows("t.csv", "a,b,c,y", 1500, |row| {
+        let (features, _) = rows[row / 5].rsplit_once(',').unwrap();
+        format!("{features},c{}", if row % 5 == 0 { row / 5 % 5 } else { row / 25 % 5 })
+    });
+    assert!(number(&folder, "train t.csv --algo forest --trees 20", "score") < 0.35);
+}
+
+#[test]
+fn a_fresh_file_keeps_the_rows_that_related_columns_explain() {
+    let (folder, mut random) = (Folder::new(), Rng::with_seed(33));
+    for name in ["t.csv", "fresh.csv"] {
+        folder.rows(name, "code,name,town,y", 1000, |_| {
+            let shop = random.usize(0..100);
+            format!("c{shop},n{shop},t{},{}", shop / 2, shop < 30)
+        });
+    }
+    assert_eq!(folder.json("eval t.csv --test fresh.csv --algo c45")["rows"], 1000);
+}
+
+#[test]
+fn a_second_file_is_not_scored_on_groups_that_are_trained_on() {
+    let folder = Folder::new();
+    for (name, seed, first_group) in [("t.csv", 34, 0), ("same.csv", 35, 0), ("half.csv", 36, 5)] {
+        let rows = lines(seed, 200, 1.0, 0.0);
+        folder.rows(name, "g,a,b,c,y", 200, |row| {
+            format!("{},{}", first_group + row % 10, rows[row])
+        });
+    }
+    assert_says(folder.refusal("train t.csv --group g --validation same.csv", 1), "is trained on");
+    assert_eq!(folder.json("eval t.csv --group g --test half.csv")["rows"], 100);
 }

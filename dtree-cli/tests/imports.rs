@@ -30,7 +30,9 @@ fn lightgbms_names_go_to_a_column_only_where_the_file_shows_which() {
         folder.try_run("import m.txt")
     };
     assert_eq!(import("-1:0:1:2 [0:7]").2, "");
-    assert_says(import("-1:1:2:3 [0:2]").2, "error: m.txt has category names that it does not tie");
+    // The codes of `shop` go past the list, so it can only be an ordered category's.
+    assert_says(import("-1:1:2:3 [0:2]").1, "size     Option<category>");
+    assert_says(import("-1:1:2:3 [0:7]").2, "error: m.txt has category names that it does not tie");
     assert_says(
         import("-1:1:2 [0:2]").2,
         "error: m.txt has a list of category names that may belong",
@@ -244,4 +246,78 @@ fn an_average_whose_zero_is_left_out_is_no_sum() {
     ];
     folder.write("m.onnx", onnx(DOUBLE, &[operator("TreeEnsemble", "X", &["Y"], &attributes)]));
     assert_eq!(answers(&folder, "m.onnx", "x0 / 0 / 1"), "2.0 3.0");
+}
+
+#[test]
+fn two_mirrored_scores_in_onnx_are_one() {
+    let folder = Folder::new();
+    let more = [
+        floats("class_weights", &[2.0, -2.0, -1.0, 1.0]),
+        named("post_transform").bytes(4, "LOGISTIC"),
+    ];
+    folder.write("m.onnx", onnx(FLOAT, &[stump(2, &[(1, 0), (1, 1), (2, 0), (2, 1)], &more)]));
+    assert_eq!(answers(&folder, "m.onnx", "x0 / 0 / 1"), "0 1");
+    assert_eq!(answers(&folder, "m.onnx --raw", "x0 / 0 / 1"), "-2 1");
+}
+
+#[test]
+fn xgboosts_bare_numbers_and_backslashes_are_read() {
+    let folder = Folder::new();
+    folder.write(
+        "m.json",
+        xgboost(true).replace("[2.0,", "[NaN,").replace(r#"["x"]"#, r#"["a\units"]"#),
+    );
+    assert_eq!(answers(&folder, "m.json", r"a\units / 0 / 1"), "1.0 5.0");
+    for (threshold, expected) in [("[-Infinity,", "5.0 5.0"), ("[Infinity,", "1.0 5.0")] {
+        folder.write("m.json", xgboost(false).replace("[2.0,", threshold));
+        assert_eq!(answers(&folder, "m.json", "x / 3e38 / NaN"), expected);
+    }
+}
+
+#[test]
+fn xgboost_before_2_stops_at_its_best_iteration() {
+    let folder = Folder::new();
+    let mut model: serde_json::Value = serde_json::from_str(&xgboost(false)).unwrap();
+    model["learner"]["attributes"] = json!({"best_iteration": "1"});
+    let trees = &mut model["learner"]["gradient_booster"]["model"];
+    *trees = json!({
+        "trees": vec![trees["trees"][0].clone(); 3],
+        "tree_info": [0, 0, 0],
+        "gbtree_model_param": {"num_parallel_tree": "1"},
+    });
+    folder.write("m.json", model.to_string());
+    assert_eq!(answers(&folder, "m.json", "x / 0 / 2"), "2.0 10.0");
+}
+
+#[test]
+fn lightgbms_ordered_large_and_old_categories_import() {
+    let folder = Folder::new();
+    let ordered = lightgbm("[0:2] [0.5:7]", r#"[["low", "mid", "high"]]"#)
+        .replace("threshold=0\ndecision_type=1", "threshold=1.5\ndecision_type=0")
+        .replace("[categorical_feature: 0]", "[categorical_feature: ]");
+    folder.write("m.txt", &ordered);
+    assert_eq!(answers(&folder, "m.txt", "shop / low / mid / high"), "10.0 10.0 0.0");
+    folder.write("m.txt", ordered.replace("[0.5:7]", "[0:1]"));
+    assert_says(folder.refusal("import m.txt", 1), "does not tie");
+
+    let names = json!([Vec::from_iter((0..5000).map(|code| format!("k{code}")))]);
+    folder.write("m.txt", lightgbm("-1:0:1 [0.5:7]", &names.to_string()));
+    assert_eq!(answers(&folder, "m.txt", "shop / k0 / k1 / k4999"), "0.0 10.0 0.0");
+
+    let whole = lightgbm("-1:0:1 [0:7]", "null");
+    let (trees, _) = whole.split_once("end of trees").unwrap();
+    folder.write("m.txt", format!("{trees}feature importances:\n\npandas_categorical:null\n"));
+    assert_eq!(answers(&folder, "m.txt", "shop / 0 / 1"), "0.0 10.0");
+}
+
+#[test]
+fn catboosts_features_keep_their_places_when_some_are_dropped() {
+    let folder = Folder::new();
+    let model = json!({
+        "features_info": {"float_features": [{"feature_index": 1}, {"feature_index": 2}]},
+        "model_info": {"loss_function": r#"{"type": "RMSE"}"#},
+        "oblivious_trees": [{"splits": [{"border": 0.5, "float_feature_index": 1}], "leaf_values": [1, 5]}],
+    });
+    folder.write("m.json", model.to_string());
+    assert_eq!(answers(&folder, "m.json", "x0,x1,x2 / 1,0,1 / 0,1,0"), "1.0 5.0");
 }

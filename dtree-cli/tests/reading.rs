@@ -382,6 +382,16 @@ fn a_column_that_runs_round_and_round_is_a_feature() {
 }
 
 #[test]
+fn row_numbers_of_joined_files_are_no_cycle() {
+    let folder = Folder::new();
+    let numbers: Vec<_> = [400, 330, 380].into_iter().flat_map(|rows| 0..rows).collect();
+    folder.rows("t.csv", "n,x,y", numbers.len(), |row| {
+        format!("{},{},{}", numbers[row], row * 37 % 101, numbers[row] < 180)
+    });
+    assert_says(folder.messages("train t.csv"), "it holds row names");
+}
+
+#[test]
 fn advice_on_an_encoding_does_not_guess() {
     let folder = Folder::new();
     // Yes and no, in GBK.

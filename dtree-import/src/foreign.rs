@@ -171,6 +171,24 @@ impl Foreign {
         self.trees.iter().try_for_each(|nodes| self.check_tree(nodes))
     }
 
+    /// Those of a category's codes that some split lists, unless a split parts the others from a
+    /// missing value. It has at least one, since a type needs a label.
+    pub(crate) fn codes_that_matter(&self, feature: usize, count: usize) -> Option<Vec<usize>> {
+        let mut listed = std::collections::BTreeSet::from([0]);
+        for node in self.trees.iter().flatten() {
+            match node {
+                Node::Split(split) if split.feature == feature => match &split.question {
+                    Question::Among(codes) if split.missing == 1 => {
+                        listed.extend(codes.iter().map(|&code| code as usize));
+                    }
+                    _ => return None,
+                },
+                _ => {}
+            }
+        }
+        Some(listed.into_iter().filter(|&code| code < count).collect())
+    }
+
     /// Walks from the root, since a file may keep nodes that were pruned away.
     fn check_tree(&self, nodes: &[Node]) -> Read<()> {
         #[derive(Clone, Copy, PartialEq)]

@@ -11,8 +11,8 @@ use crate::foreign::{Foreign, Output};
 /// A schema, and where the library's numbers went in it, since a schema sorts its labels.
 pub(crate) struct Naming {
     pub schema: Schema,
-    /// By feature, and then by the code of a named category: its key.
-    pub categories: Vec<Vec<usize>>,
+    /// By feature, and then by the code of a named category: its key, unless it counts as missing.
+    pub categories: Vec<Vec<Option<usize>>>,
     /// By the library's class: its index.
     pub classes: Vec<usize>,
     /// Whether the inputs have names.
@@ -26,14 +26,15 @@ impl Naming {
         let (reading, columns) = (&settings.reading, columns(foreign, &settings.reading)?);
         let names = distinct(columns.iter().map(String::as_str), Case::Snake, &[]);
         let (mut features, mut categories) = (Vec::new(), Vec::new());
-        for ((input, column), name) in foreign.inputs.iter().zip(columns).zip(names) {
+        for (feature, (column, name)) in columns.into_iter().zip(names).enumerate() {
+            let input = &foreign.inputs[feature];
             let (ty, places) = match &input.labels {
                 None => (FieldType::Number(foreign.width), Vec::new()),
                 Some(labels) if labels.is_empty() => {
                     (FieldType::Number(NumberType::I32), Vec::new())
                 }
-                Some(labels) => category(labels)
-                    .ok_or_else(|| unfit(&format!("categories of {}", quoted(&column))))?,
+                Some(labels) => named_category(foreign, feature, labels)
+                    .map_err(|why| unfit(&format!("categories of {}", quoted(&column)), why))?,
             };
             features.push(Field { name, column, ty, optional: input.labels.is_some() });
             categories.push(places);
@@ -52,7 +53,8 @@ impl Naming {
         let usual = if classes.is_empty() { "value" } else { "class" };
         let name =
             distinct([reading.target.as_deref().unwrap_or(usual)], Case::Snake, &taken).remove(0);
-        let is_named = reading.features.is_some() || foreign.inputs[0].name.is_some();
+        let is_named =
+            reading.features.is_some() || foreign.inputs.iter().any(|input| input.name.is_some());
         Ok(Self {
             schema: Schema {
                 features,
@@ -83,14 +85,42 @@ impl Naming {
     }
 }
 
-fn unfit(what: &str) -> Error {
-    let most = limits::LABELS;
-    Error::of_kind(
-        ErrorKind::Model,
-        format!(
-            "has {what} that are empty, that repeat but for spaces around them, or that number over {most}"
-        ),
-    )
+fn unfit(what: &str, why: Unfit) -> Error {
+    let cause = match why {
+        Unfit::Empty => "of which one is empty, as a missing value is; rename it".into(),
+        Unfit::Repeated => "of which two differ only in the spaces around them; rename one".into(),
+        Unfit::TooMany => {
+            format!("that are over the limit of {}; merge the rare ones", limits::LABELS)
+        }
+    };
+    Error::of_kind(ErrorKind::Model, format!("has {what} {cause}, and train again"))
+}
+
+/// Why some texts cannot be labels or names.
+#[derive(Clone, Copy)]
+enum Unfit {
+    Empty,
+    Repeated,
+    TooMany,
+}
+
+/// A feature's type, and each code's key. Past the limit on labels, it drops those that every split
+/// treats as missing anyway, as nearly all of an identifier's are.
+fn named_category(
+    foreign: &Foreign,
+    feature: usize,
+    labels: &[String],
+) -> Result<(FieldType, Vec<Option<usize>>), Unfit> {
+    let mut codes = Vec::from_iter(0..labels.len());
+    if labels.len() > limits::LABELS {
+        codes = foreign.codes_that_matter(feature, labels.len()).ok_or(Unfit::TooMany)?;
+    }
+    let (ty, places) = category(&Vec::from_iter(codes.iter().map(|&code| labels[code].clone())))?;
+    let mut keys = vec![None; labels.len()];
+    for (code, place) in codes.into_iter().zip(places) {
+        keys[code] = Some(place);
+    }
+    Ok((ty, keys))
 }
 
 /// The items in order, and each one's place there, unless two are equal.
@@ -101,17 +131,22 @@ fn sorted<T: Ord + Clone>(items: &[T]) -> Option<(Vec<T>, Vec<usize>)> {
     sorted.is_sorted_by(|a, b| a < b).then_some((sorted, places))
 }
 
-/// Texts as a data file's cells would give them, unless one is empty.
-fn as_cells(texts: &[String]) -> Option<Vec<String>> {
-    texts
-        .iter()
-        .map(|text| Some(normalized(text).to_string()).filter(|text| !text.is_empty()))
-        .collect()
+/// Texts as a data file's cells would give them, if those are filled and all differ.
+fn as_cells(texts: &[String]) -> Result<Vec<String>, Unfit> {
+    let cells: Vec<_> = texts.iter().map(|text| normalized(text)).collect();
+    if cells.iter().any(String::is_empty) {
+        return Err(Unfit::Empty);
+    }
+    sorted(&cells).ok_or(Unfit::Repeated)?;
+    Ok(cells)
 }
 
-fn category(labels: &[String]) -> Option<(FieldType, Vec<usize>)> {
-    let (labels, places) = sorted(&as_cells(labels)?).filter(|_| labels.len() <= limits::LABELS)?;
-    Some((FieldType::Category(labels), places))
+fn category(labels: &[String]) -> Result<(FieldType, Vec<usize>), Unfit> {
+    if labels.len() > limits::LABELS {
+        return Err(Unfit::TooMany);
+    }
+    let (labels, places) = sorted(&as_cells(labels)?).ok_or(Unfit::Repeated)?;
+    Ok((FieldType::Category(labels), places))
 }
 
 fn columns(foreign: &Foreign, reading: &Reading) -> Result<Vec<String>> {
@@ -120,11 +155,9 @@ fn columns(foreign: &Foreign, reading: &Reading) -> Result<Vec<String>> {
         .iter()
         .enumerate()
         .map(|(index, input)| input.name.clone().unwrap_or_else(|| format!("x{index}")));
-    let (own, checked) = (own.collect::<Vec<_>>(), |names: &[String]| {
-        as_cells(names).filter(|names| sorted(names).is_some())
-    });
+    let own: Vec<_> = own.collect();
     let Some(given) = &reading.features else {
-        return checked(&own).ok_or_else(|| unfit("names of features"));
+        return as_cells(&own).map_err(|why| unfit("names of features", why));
     };
     let wrong = |why: String| {
         Error::of("features", format!("`features` names the model's inputs in order, {why}"))
@@ -142,7 +175,7 @@ fn columns(foreign: &Foreign, reading: &Reading) -> Result<Vec<String>> {
     if let Some((name, place)) = moved {
         return Err(wrong(format!("and the file has {} as number {}", quoted(name), place + 1)));
     }
-    checked(given).ok_or_else(|| wrong("each with a name of its own".into()))
+    as_cells(given).map_err(|_| wrong("each with a name of its own".into()))
 }
 
 fn retype(features: &mut [Field], reading: &Reading) -> Result<()> {
@@ -190,18 +223,18 @@ fn target(output: &Output, given: Option<&[String]>) -> Result<(FieldType, Vec<K
             Err(wrong(format!("and they are {}, not {}", output.classes(), given.len())))
         }
         (_, Some(given)) => {
-            of_labels(given).ok_or_else(|| wrong("each with a name of its own".into()))
+            of_labels(given).map_err(|_| wrong("each with a name of its own".into()))
         }
-        (Output::Labels(labels), None) => of_labels(labels).ok_or_else(|| unfit("classes")),
+        (Output::Labels(labels), None) => of_labels(labels).map_err(|why| unfit("classes", why)),
         (Output::Numbered(count), None) => {
             of_labels(&(0..*count).map(|class| class.to_string()).collect::<Vec<_>>())
-                .ok_or_else(|| unfit("classes"))
+                .map_err(|why| unfit("classes", why))
         }
     }
 }
 
 /// Classes get the type that a data file's column of them would.
-fn of_labels(labels: &[String]) -> Option<(FieldType, Vec<Key>, Vec<usize>)> {
+fn of_labels(labels: &[String]) -> Result<(FieldType, Vec<Key>, Vec<usize>), Unfit> {
     let typed = |ty: FieldType| {
         let key =
             |label: String| ty.parse(&label).filter(|&key| ty.datum(key).to_string() == label);
@@ -214,7 +247,9 @@ fn of_labels(labels: &[String]) -> Option<(FieldType, Vec<Key>, Vec<usize>)> {
         [FieldType::Bool, FieldType::Number(NumberType::I32), FieldType::Number(NumberType::I64)]
             .into_iter()
             .find_map(typed);
-    plain.or_else(|| {
-        category(labels).map(|(ty, places)| (ty, (0..places.len() as Key).collect(), places))
-    })
+    if let Some(plain) = plain {
+        return Ok(plain);
+    }
+    let (ty, places) = category(labels)?;
+    Ok((ty, (0..places.len() as Key).collect(), places))
 }

@@ -112,7 +112,7 @@ impl<'a> Converter<'a> {
             return Ok(Err(split.children[split.missing]));
         };
         let side = match (&split.question, &field.ty) {
-            (Question::Among(values), _) => match self.keys(split.feature, values) {
+            (Question::Among(_), _) | (_, FieldType::Category(_)) => match self.keys(split) {
                 keys if keys.is_empty() => 1,
                 keys => {
                     return Ok(Ok((
@@ -139,12 +139,7 @@ impl<'a> Converter<'a> {
                     }
                 }
             }
-            _ => {
-                return Err(Refusal::inexact(
-                    "a threshold on a category",
-                    "make that column a number",
-                ));
-            }
+            (_, FieldType::Bool) => unreachable!("an imported feature is a number or a category"),
         };
         let branches = [
             (split.children[split.missing], Reach { keys: None, ..reach }),
@@ -214,14 +209,26 @@ impl<'a> Converter<'a> {
         Some(low).filter(|&key| ty.number(key).to_f64() > f64::NEG_INFINITY)
     }
 
-    /// The keys of some categories' codes, or of some numbers that the field can hold.
-    fn keys(&self, feature: usize, values: &[f64]) -> Vec<Key> {
-        let key = |&value: &f64| match self.naming.schema.features[feature].ty {
-            FieldType::Number(ty) => ty
-                .key(Number::F64(value))
-                .filter(|&key| value.is_finite() && ty.number(key).to_f64() == value),
-            _ => self.naming.categories[feature].get(value as usize).map(|&key| key as Key),
-        };
-        distinct_keys(values.iter().filter_map(key))
+    /// The keys that take side 0 of a split on a category, or on a list of numbers.
+    fn keys(&self, split: &Split) -> Vec<Key> {
+        let by_code = &self.naming.categories[split.feature];
+        let of_code = |code: usize| Some(by_code.get(code).copied()?? as Key);
+        match (&split.question, &self.naming.schema.features[split.feature].ty) {
+            (Question::Among(values), FieldType::Number(ty)) => {
+                let is_exact =
+                    |key: Key, value: f64| value.is_finite() && ty.number(key).to_f64() == value;
+                let key =
+                    |&value: &f64| ty.key(Number::F64(value)).filter(|&key| is_exact(key, value));
+                distinct_keys(values.iter().filter_map(key))
+            }
+            (Question::Among(codes), _) => {
+                distinct_keys(codes.iter().filter_map(|&code| of_code(code as usize)))
+            }
+            // An ordered category is split as its codes are.
+            (question, _) => {
+                let passing = (0..by_code.len()).filter(|&code| question.side_of(code as f64) == 0);
+                distinct_keys(passing.filter_map(of_code))
+            }
+        }
     }
 }

@@ -89,7 +89,7 @@ pub(crate) fn with_learner<R: Send>(
     Threads::run(training.threads, progress, |threads| {
         let (data, sample) = plan.prepared(&settled.table, threads);
         let holdout = Holdout::new(&data, &settled, training);
-        if training.has_folds(task) {
+        if training.sizes_by_folds() {
             holdout.check_splittable(&sample)?;
         }
         let notes = if holds_rows_out {

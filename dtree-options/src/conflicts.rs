@@ -221,16 +221,22 @@ impl Training {
         self.smoothing.unwrap_or(if is_open { Smoothing::Cv } else { Smoothing::Fixed(0.0) })
     }
 
-    /// Whether training for this task, where that is known, splits its rows into `folds`.
-    pub fn has_folds(&self, task: Option<Task>) -> bool {
-        let needs_rows =
-            self.has_gates() || matches!(self.threshold, Some(Threshold::Reaching(..)));
+    /// Whether folds choose the model's size: its pruning, its rounds, or its trees within a budget.
+    pub fn sizes_by_folds(&self) -> bool {
         let stops_early = self.algo == Some(Algo::Boost) && self.early_stopping != Some(false);
         self.cross_validates_alpha()
             || self.algo == Some(Algo::Auto)
             || self.is_ensemble() && self.max_bytes.is_some()
+            || stops_early && self.validation.is_none()
+    }
+
+    /// Whether training for this task, where that is known, splits its rows into `folds` at all.
+    fn has_folds(&self, task: Option<Task>) -> bool {
+        let needs_rows =
+            self.has_gates() || matches!(self.threshold, Some(Threshold::Reaching(..)));
+        self.sizes_by_folds()
             || self.smoothing() == Smoothing::Cv && task != Some(Task::Regression)
-            || (needs_rows || stops_early) && self.validation.is_none()
+            || needs_rows && self.validation.is_none()
     }
 
     /// Whether it holds out any of its own rows: in folds, to prune by, or out of a forest's bag.

@@ -118,7 +118,9 @@ fn load_to_convert(path: &Path, options: &Options) -> Result<Import, Failure> {
 /// and also returns the options that are left for that file.
 fn load_to_apply(path: &Path, options: &Options) -> Result<(Model, Options), Failure> {
     let Import { model, mut diagnostics } = load(path, options, &[])?;
-    if options.has("missing") {
+    let is_number = |text: &String| text.parse::<f64>().is_ok();
+    let missing = options.check()?.reading.missing;
+    if missing.is_some_and(|texts| texts.is_empty() || texts.iter().any(is_number)) {
         diagnostics.retain(|each| each.kind != DiagnosticKind::MissingValues);
     }
     mention(&diagnostics);

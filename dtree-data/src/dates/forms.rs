@@ -7,7 +7,7 @@ use chrono::{Datelike, NaiveDate, NaiveTime, Timelike};
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 /// chrono takes any digits for a year, so a lower one was not written in four.
-const LEAST_FULL_YEAR: i32 = 1_000;
+pub(super) const LEAST_FULL_YEAR: i32 = 1_000;
 
 /// How a column writes the dates that do not show the order of their parts.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,9 +45,10 @@ const PLAIN_DATES: [&str; 18] = [
 const DAY_FIRST_DATES: [&str; 5] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y"];
 const MONTH_FIRST_DATES: [&str; 4] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
 const YEAR_FIRST_DATES: [&str; 3] = ["%y/%m/%d", "%y-%m-%d", "%y.%m.%d"];
-const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%I %p"];
+const CLOCKS: [&str; 7] =
+    ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S:%3f", "%H:%M:%S,%3f", "%H:%M:%S%.f", "%H:%M", "%I %p"];
 /// These pass for a time only after a date.
-const CLOCKS_AFTER_A_DATE: [&str; 4] = ["%H-%M-%S", "%H.%M.%S%.f", "%H%M%S%.f", "%H"];
+const CLOCKS_AFTER_A_DATE: [&str; 5] = ["%H-%M-%S", "%H.%M.%S%.f", "%H%M%S%.f", "%H%M", "%H"];
 const PACKED_DATE: &str = "%Y%m%d";
 const PACKED_DATE_DIGITS: usize = 8;
 
@@ -84,34 +85,10 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 pub(super) struct Moment {
     /// Since 1970 in UTC, or since midnight if it has no date.
     pub seconds: f64,
+    pub has_date: bool,
     /// Whether another [`Order`] could read it otherwise.
     pub depends_on_order: bool,
     pub has_short_year: bool,
-}
-
-/// How plainly a text is a date or a time.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Form {
-    /// As `2024-01-31` and `Jan 31, 2024` are.
-    Plain,
-    /// As `12:30` and `10-26-26` are, which may also be ratios or codes.
-    Possible,
-}
-
-/// The form of a text that starts with a date or is a time. It need not name a zone that is known.
-pub(crate) fn form_of(text: &str) -> Option<Form> {
-    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    if let Some((_, "")) = time_of_day(text, &PATTERNS.clocks) {
-        return Some(Form::Possible);
-    }
-    let date = Order::ALL.into_iter().find_map(|order| date(text, order))?;
-    if !date.rest.is_empty() {
-        return time_after_date(date.rest).map(|_| Form::Plain);
-    }
-    let is_doubtful = date.moment.has_short_year && date.moment.depends_on_order;
-    Some(if is_doubtful || !is_recent(date.year) { Form::Possible } else { Form::Plain })
 }
 
 /// Whether a table's dates are likely to have this year.
@@ -121,10 +98,15 @@ pub(super) fn is_recent(year: i32) -> bool {
 
 /// Reads a whole cell.
 pub(super) fn moment(text: &str, order: Order) -> Option<Moment> {
-    let Some(Date { moment, rest, .. }) = date(text, order) else {
+    let Some(Date { moment, rest }) = date(text, order) else {
         let (seconds, zone) = time_of_day(text, &PATTERNS.clocks)?;
         let seconds = seconds - offset(zone)?;
-        return Some(Moment { seconds, depends_on_order: false, has_short_year: false });
+        return Some(Moment {
+            seconds,
+            has_date: false,
+            depends_on_order: false,
+            has_short_year: false,
+        });
     };
     if rest.is_empty() {
         return Some(moment);
@@ -143,7 +125,6 @@ fn start<'t>(text: &'t str, pattern: &Pattern) -> Option<(Parsed, &'t str)> {
 /// A date at the start of a text.
 struct Date<'t> {
     moment: Moment,
-    year: i32,
     rest: &'t str,
 }
 
@@ -184,8 +165,13 @@ fn date_by<'t>(text: &'t str, pattern: &Pattern) -> Option<Date<'t>> {
         return None;
     }
     let time = parsed.to_naive_time().map_or(0.0, since_midnight);
-    let moment = Moment { seconds: midnight(day) + time, depends_on_order: false, has_short_year };
-    Some(Date { moment, year: day.year(), rest })
+    let moment = Moment {
+        seconds: midnight(day) + time,
+        has_date: true,
+        depends_on_order: false,
+        has_short_year,
+    };
+    Some(Date { moment, rest })
 }
 
 /// In seconds since 1970.
@@ -249,9 +235,9 @@ fn each_form_of_one_moment_gives_its_seconds() {
     for text in forms {
         let seconds = moment(text, Order::DayFirst).map(|moment| moment.seconds);
         assert_eq!(seconds, Some(1_709_217_000.0), "{text}");
-        assert!(form_of(text) == Some(Form::Plain), "{text}");
+        assert!(super::form_of(text) == Some(super::Form::Plain), "{text}");
     }
     for text in ["2023-02-29", "10.0.12.5", "May", "1234", "M-20417", "2024-02-29 noon"] {
-        assert!(moment(text, Order::DayFirst).is_none() && form_of(text).is_none(), "{text}");
+        assert!(moment(text, Order::DayFirst).is_none(), "{text}");
     }
 }

@@ -2,8 +2,9 @@
 
 mod declared;
 mod forms;
+mod likeness;
 mod sequence;
 
 pub(crate) use declared::DeclaredFormat;
-pub(crate) use forms::{Form, form_of};
+pub(crate) use likeness::{Form, form_of};
 pub(crate) use sequence::{Unordered, times};

@@ -107,9 +107,13 @@ fn settled(mut readings: Vec<Reading>, of_rows: &[u32]) -> Result<Reading, Unord
     if readings.is_empty() {
         return Ok(shortest);
     }
-    // Days that are taken for two-digit years spread a log over decades, and out of its order.
-    if shortest.has_short_years && shortest.sorts_the_file(of_rows) {
-        readings.retain(|other| other.span() < 2.0 * shortest.span());
+    // Days that are taken for two-digit years spread a log over decades. A file that is in the order
+    // of such a reading may be meant so, though.
+    if shortest.has_short_years {
+        let is_in_order = shortest.sorts_the_file(of_rows);
+        readings.retain(|other| {
+            other.span() < 2.0 * shortest.span() || !is_in_order && other.sorts_the_file(of_rows)
+        });
     }
     for pair in shortest.ascending().windows(2) {
         if readings.iter().any(|other| other.times[pair[0]] > other.times[pair[1]]) {
@@ -153,7 +157,7 @@ fn columns_sort_across_forms_and_centuries() {
 
 #[test]
 fn a_column_with_two_orders_or_none_is_refused() {
-    for column in ["1/2/2024|2/1/2024", "12/25/65|12/25/75", "23-02-01|23-01-01|23-01-31", "soon"] {
+    for column in ["1/2/2024|2/1/2024", "12/25/65|12/25/75", "01/02/23|15/01/23|31/03/23", "soon"] {
         assert!(times_of(column).is_err(), "{column}");
     }
 }

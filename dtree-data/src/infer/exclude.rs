@@ -19,8 +19,13 @@ pub(super) const TELLING_ROWS: usize = 10;
 
 /// A cycle ends at this share of its greatest value or above, which allows for February and for gaps.
 const NEAR_THE_TOP: f64 = 0.75;
-/// A cycle up to the minutes of an hour is taken for one at its first restart.
-const LONGEST_PLAIN_CYCLE: f64 = 60.0;
+/// How many values the cycles of a calendar, a clock and a compass have.
+const USUAL_PERIODS: [f64; 16] = [
+    7.0, 12.0, 24.0, 30.0, 31.0, 48.0, 52.0, 53.0, 60.0, 96.0, 144.0, 168.0, 288.0, 360.0, 365.0,
+    366.0,
+];
+/// Any other period needs this many restarts, or it may be the length of a few joined files.
+const LEAST_RESTARTS: usize = 20;
 
 /// Why a column is left out.
 #[derive(Clone, Copy, PartialEq)]
@@ -153,7 +158,9 @@ pub(super) fn top_of_cycle(cells: &Cells) -> Option<f64> {
             restarts += 1;
         }
     }
-    (restarts > 1 || restarts == 1 && top <= LONGEST_PLAIN_CYCLE).then_some(top)
+    let period = top - values(cells).fold(f64::MAX, f64::min) + 1.0;
+    let needed = if USUAL_PERIODS.contains(&period) { 1 } else { LEAST_RESTARTS };
+    (restarts >= needed).then_some(top)
 }
 
 pub(super) fn steps_by_one(cells: &Cells) -> bool {
@@ -171,7 +178,8 @@ fn of_numbers(
     let numbers_rows = || {
         values(cells).next().is_some_and(|first| first == 0.0 || first == 1.0)
             && steps_by_one(cells)
-            && (matches!(hint, Hint::Unnamed | Hint::Identifier) || top_of_cycle(cells).is_none())
+            && (matches!(hint, Hint::Unnamed | Hint::Identifier | Hint::Serial)
+                || top_of_cycle(cells).is_none())
     };
     let is_clock = |certainty| match certainty {
         _ if !has_others => false,

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use dtree_model::Column;
-use dtree_model::schema::{FieldType, Key, NumberType};
+use dtree_model::schema::{Field, FieldType, Key, NumberType};
 
 use super::{Groups, Targets};
 
@@ -14,12 +14,14 @@ use super::{Groups, Targets};
 const LEAST_GROUPS: usize = 3;
 /// A name stands in at least this many rows, on average, where a measurement may never repeat.
 const LEAST_ROWS_A_VALUE: usize = 5;
-/// Numbers count off the groups if they span less than this many times their count.
+/// Numbers count something off if they span less than this many times their count.
 const DENSE_SPAN: f64 = 1.5;
+/// A column whose name ends in one of these words may number things without counting them off.
+const NAMING_WORDS: &str = "id no nr num number index idx recording rec session trial take run file segment clip visit episode";
 
 /// Whether the column names the groups, or parts of them.
 pub(super) fn is_nested(
-    ty: &FieldType,
+    field: &Field,
     column: &Column,
     groups: &Groups,
     targets: &Targets,
@@ -32,11 +34,11 @@ pub(super) fn is_nested(
     {
         return false;
     }
-    match ty {
+    match &field.ty {
         FieldType::Bool => false,
         FieldType::Category(_) => true,
         FieldType::Number(ty) => {
-            are_names(*ty, &values, groups) && !is_a_group_per_class(groups, targets)
+            are_names(&field.name, *ty, &values, groups) && !is_a_group_per_class(groups, targets)
         }
     }
 }
@@ -54,15 +56,17 @@ fn values_within_groups(column: &Column, groups: &Groups) -> Option<Vec<Key>> {
     Some(group_of_value.into_keys().collect())
 }
 
-/// One number for each group may be a fact about it, such as a person's height, unless the numbers
-/// count off the groups.
-fn are_names(ty: NumberType, values: &[Key], groups: &Groups) -> bool {
+/// Numbers may be facts that differ between people, such as salaries or doses. They are names if they
+/// count off several parts of each group, or if their column's `name` confirms it.
+fn are_names(name: &str, ty: NumberType, values: &[Key], groups: &Groups) -> bool {
     let numbers: Vec<_> = values.iter().map(|&key| ty.number(key).to_f64()).collect();
     let least = numbers.iter().copied().fold(f64::MAX, f64::min);
     let greatest = numbers.iter().copied().fold(f64::MIN, f64::max);
-    let count_off = greatest - least < DENSE_SPAN * numbers.len() as f64;
-    numbers.iter().all(|number| number.fract() == 0.0)
-        && (numbers.len() > groups.names.len() || count_off)
+    let count_off_parts = greatest - least < DENSE_SPAN * numbers.len() as f64
+        && numbers.len() >= 2 * groups.names.len();
+    let last_word = name.rsplit('_').next().unwrap_or_default();
+    let is_so_named = NAMING_WORDS.split(' ').any(|word| word == last_word);
+    numbers.iter().all(|number| number.fract() == 0.0) && (count_off_parts || is_so_named)
 }
 
 /// If so, a number that differs between the groups may do so because their classes differ.

@@ -28,7 +28,6 @@ impl UsualTargets {
             return None;
         }
         let (low, high) = extremes(values);
-        // Most tables are settled here, without a sort: even the mean explains the ends.
         if !may_have_outliers(values, low, high) {
             return None;
         }
@@ -87,8 +86,8 @@ fn extremes(values: &[f64]) -> (f64, f64) {
     (low, values.iter().copied().fold(f64::MIN, f64::max))
 }
 
-/// Outliers and the usual rows together have at most `MOST_OUTLIERS + 1` times the squares of the
-/// furthest, which is within the range. Twice that leaves room for rounding.
+/// A test that spares most tables the sorts. With outliers, the sum of squares is at most that of
+/// `MOST_OUTLIERS + 1` rows that are each the whole range away. Twice that leaves room for rounding.
 fn may_have_outliers(values: &[f64], low: f64, high: f64) -> bool {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();

@@ -2,7 +2,7 @@
 
 use dtree_model::{Column, Diagnostic, Rows};
 
-use super::structure::EACH_ROW;
+use super::structure::{EACH_ROW, group_column};
 use super::{Groups, Table, Targets, weights};
 
 fn pick<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
@@ -18,6 +18,11 @@ impl Table {
         }
         let weights = self.row_weights.as_deref()?;
         weights.iter().all(|weight| weight.fract() == 0.0).then_some(weights)
+    }
+
+    /// Its groups, if a column names them.
+    pub fn named_groups(&self) -> Option<&Groups> {
+        group_column(&self.reading).and(self.groups.as_ref())
     }
 
     /// These rows, in this order.

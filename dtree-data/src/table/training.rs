@@ -133,7 +133,7 @@ fn leave_out_nested(
     let Features { fields, columns } = features;
     let is_nested = |&feature: &usize| {
         !is_asked_for[feature]
-            && nested::is_nested(&fields[feature].ty, &columns[feature], groups, targets)
+            && nested::is_nested(&fields[feature], &columns[feature], groups, targets)
     };
     let nested = Vec::from_iter((0..fields.len()).filter(is_nested));
     if nested.len() == fields.len() {

@@ -22,9 +22,11 @@ pub(super) struct Features {
     embedding_features: Vec<IgnoredAny>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 struct Feature {
+    /// Its place in a row, which the tests name it by.
+    feature_index: Option<usize>,
     feature_id: String,
     nan_value_treatment: String,
 }
@@ -72,12 +74,11 @@ pub(super) fn model(
         return Err(Refusal::inexact("text or embedding features", "train on numbers"));
     }
     let (scale, bias) = scale_and_bias.unwrap_or((1.0, Vec::new()));
-    let (loss, scores) = (
-        info["params"]["loss_function"]["type"].as_str().unwrap_or_default(),
-        within(bias.len().max(1), limits::LABELS, "classes")?,
-    );
+    let loss = &loss(info);
+    let scores = within(bias.len().max(1), limits::LABELS, "classes")?;
     let (output, link) = output(loss, &info["class_params"], scores)?;
-    let reader = Reader { features: &features.float_features, scores };
+    let features = by_place(features.float_features)?;
+    let reader = Reader { features: &features, scores };
     // A leaf has an `f64` for each class, so each class gets a tree of its own.
     let sizes = oblivious
         .iter()
@@ -112,21 +113,10 @@ pub(super) fn model(
         .as_f64()
         .or_else(|| given.as_str()?.parse().ok())
         .filter(|&from| cut.is_some() && from != 0.5);
-    let is_unnamed = |(feature, index): (&Feature, usize)| {
-        feature.feature_id.is_empty() || feature.feature_id == index.to_string()
-    };
-    let is_unnamed = features.float_features.iter().zip(0..).all(is_unnamed);
     Ok(Foreign {
         origin: format!("CatBoost, {loss}"),
         width: NumberType::F32,
-        inputs: features
-            .float_features
-            .iter()
-            .map(|feature| Input {
-                name: (!is_unnamed).then(|| feature.feature_id.clone()),
-                labels: None,
-            })
-            .collect(),
+        inputs: inputs(&features),
         output,
         trees,
         ensemble: Ensemble { divisor_and_factor: Some([1.0, scale]), cut, ..sum },
@@ -143,6 +133,39 @@ pub(super) fn model(
     })
 }
 
+/// A sum of models keeps its loss as JSON within a string.
+fn loss(info: &Value) -> String {
+    let of_sum = info["loss_function"].as_str().and_then(|text| serde_json::from_str(text).ok());
+    let loss: Value = of_sum.unwrap_or_else(|| info["params"]["loss_function"].clone());
+    loss["type"].as_str().unwrap_or_default().into()
+}
+
+/// The features at their places in a row. `drop_unused_features` leaves gaps among them.
+fn by_place(listed: Vec<Feature>) -> Read<Vec<Feature>> {
+    let mut features = Vec::new();
+    for feature in listed {
+        let place =
+            within(feature.feature_index.unwrap_or(features.len()), limits::COLUMNS, "features")?;
+        if place < features.len() {
+            return Err(Refusal::damaged("its features are out of order"));
+        }
+        features.resize(place, Feature::default());
+        features.push(feature);
+    }
+    Ok(features)
+}
+
+fn inputs(features: &[Feature]) -> Vec<Input> {
+    let has_name = |(place, feature): (usize, &Feature)| {
+        !feature.feature_id.is_empty() && feature.feature_id != place.to_string()
+    };
+    let are_named = features.iter().enumerate().any(has_name);
+    let name = |feature: &Feature| {
+        Some(feature.feature_id.clone()).filter(|name| are_named && !name.is_empty())
+    };
+    features.iter().map(|feature| Input { name: name(feature), labels: None }).collect()
+}
+
 fn wrong_tree() -> Refusal {
     Refusal::damaged("a tree's tests and values do not match")
 }
@@ -150,15 +173,21 @@ fn wrong_tree() -> Refusal {
 fn output(loss: &str, classes: &Value, scores: usize) -> Read<(Output, Link)> {
     let amount = Output::Amount(NumberType::F64);
     Ok(match loss {
-        "Logloss" | "CrossEntropy" | "MultiClassOneVsAll" => {
+        "Logloss" | "CrossEntropy" | "Focal" | "MultiClassOneVsAll" => {
             (named(classes, scores.max(2)), Link::Logistic)
         }
         "MultiClass" => (named(classes, scores), Link::Softmax),
+        "" => {
+            return Err(Refusal::inexact(
+                "no loss that says what its scores mean",
+                "sum only models of one loss",
+            ));
+        }
         _ if scores > 1 => return Err(Refusal::several_targets()),
         "Poisson" | "Tweedie" => (amount, Link::Exp),
         "RMSE" | "MAE" | "MAPE" | "Quantile" | "Expectile" | "Huber" | "Lq" | "LogCosh"
         | "QueryRMSE" | "PairLogit" | "PairLogitPairwise" | "YetiRank" | "YetiRankPairwise"
-        | "LambdaMart" => (amount, Link::Identity),
+        | "LambdaMart" | "Cox" | "LogLinQuantile" => (amount, Link::Identity),
         _ => return Err(Refusal::objective(loss)),
     })
 }

@@ -70,7 +70,8 @@ pub(crate) fn read(bytes: &[u8]) -> Read<Option<Foreign>> {
         [b'C', b'B', b'M', b'1', ..] => {
             Err(Refusal::new("is in CatBoost's binary format; save it with `format=\"json\"`"))
         }
-        [b'b', b'i', b'n', b'f', ..] => {
+        // It may have no mark, but its booster's name follows a count whose high bytes are 0.
+        _ if bytes.starts_with(b"binf") || top.contains("\0\0\0\0gbtree") => {
             Err(Refusal::new("is in XGBoost's old binary format; save it as .ubj or .json"))
         }
         #[cfg(feature = "onnx")]
@@ -93,10 +94,20 @@ pub(crate) fn read(bytes: &[u8]) -> Read<Option<Foreign>> {
             ))
         }
         _ if top.contains("\"dtree-model\"") || !top.trim_start().starts_with('{') => Ok(None),
-        _ => match serde_json::from_slice::<Document>(foreign()?) {
-            Ok(document) => document.model(),
-            Err(_) if String::from_utf8_lossy(bytes).contains("\"dtree-model\"") => Ok(None),
-            Err(error) => Err(Refusal::damaged(error)),
-        },
+        _ => from_json(foreign()?),
+    }
+}
+
+fn from_json(bytes: &[u8]) -> Read<Option<Foreign>> {
+    let error = match serde_json::from_slice::<Document>(bytes) {
+        Ok(document) => return document.model(),
+        Err(error) => error,
+    };
+    if String::from_utf8_lossy(bytes).contains("\"dtree-model\"") {
+        return Ok(None);
+    }
+    match xgboost::repaired(bytes) {
+        Some(json) => serde_json::from_slice::<Document>(&json).map_err(Refusal::damaged)?.model(),
+        None => Err(Refusal::damaged(error)),
     }
 }

@@ -293,10 +293,10 @@ pub fn on_table(model: &Model, table: &Table, options: &Options) -> Result<Evalu
     Ok(found.sized(&[size_of(model.estimator(), model.schema())]).reported(&settings))
 }
 
-/// Reads a file of rows to score a `model` of this table on, and leaves out any copies of the
-/// table's rows. The file needs only the columns that the model tests; without one, it needs all.
+/// Reads a file of rows to score a `model` of this table on, and leaves out the table's own groups
+/// and copies of its rows. The file needs only the columns that the model tests; without one, it needs all.
 pub fn read_held_out(table: &Table, source: Source, model: Option<&Model>) -> Result<Table> {
-    holdout::without_copies(table, table.held_out(source, model)?)
+    holdout::fresh_rows(table, table.held_out(source, model)?)
 }
 
 /// The rows of the `validation` file, if there is one.

@@ -117,11 +117,12 @@ fn copies_of_one_line(table: &Table, originals: &Originals) -> Vec<Vec<u32>> {
 
 fn has_many_copies(forms: &[Form], originals: &Originals, copied_lines: usize) -> bool {
     let mut with_copies = 0.0;
-    let mut without_copies = -(copied_lines as f64);
+    let mut unmerged_lines = 0.0;
     for (form, original) in forms.iter().zip(originals) {
         with_copies += form.weight;
-        without_copies += if original.is_some() { 1.0 } else { form.weight };
+        unmerged_lines += if original.is_some() { 1.0 } else { form.weight };
     }
+    let without_copies = unmerged_lines - copied_lines as f64;
     // Past the limit, copies could not be written out anyway.
     with_copies >= MERGED_FROM * without_copies || with_copies > most_written(forms.len())
 }

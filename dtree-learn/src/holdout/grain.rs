@@ -7,9 +7,10 @@ const LEAST_FINE_VALUES: usize = 16;
 /// Numbers are fine-grained if they take at most this share of the values that their digits allow.
 const MOST_FINE_FILL: f64 = 0.125;
 
-/// Some values of one column, sorted.
+/// Some values of one column.
 pub(super) struct Grain {
-    keys: Vec<Option<Key>>,
+    /// Each different value, ascending, with its share of the rows.
+    shares: Vec<(Option<Key>, f64)>,
     /// Those that recur however fine the others are: missing, zero, and the least and the greatest,
     /// which may be a sensor's limits or stand for a gap.
     plain: Vec<Option<Key>>,
@@ -18,18 +19,23 @@ pub(super) struct Grain {
 }
 
 impl Grain {
-    pub(super) fn of(ty: &FieldType, mut keys: Vec<Option<Key>>) -> Self {
-        keys.sort_unstable();
+    /// Takes values with the rows that each stands for.
+    pub(super) fn of(ty: &FieldType, mut counts: Vec<(Option<Key>, f64)>) -> Self {
+        counts.sort_unstable_by_key(|(key, _)| *key);
+        let rows_of =
+            |counts: &[(Option<Key>, f64)]| counts.iter().map(|(_, count)| count).sum::<f64>();
+        let total = rows_of(&counts);
+        let equals = counts.chunk_by(|a, b| a.0 == b.0);
+        let shares: Vec<_> = equals.map(|equals| (equals[0].0, rows_of(equals) / total)).collect();
         let FieldType::Number(ty) = ty else {
-            return Self { keys, plain: Vec::new(), fill: 1.0 };
+            return Self { shares, plain: Vec::new(), fill: 1.0 };
         };
 
-        let mut different: Vec<_> = keys.iter().flatten().copied().collect();
-        different.dedup();
+        let different: Vec<_> = shares.iter().filter_map(|(key, _)| *key).collect();
         let numbers: Vec<_> = different.iter().map(|&key| ty.number(key).to_f64()).collect();
         let zero = numbers.iter().position(|&number| number == 0.0).map(|place| different[place]);
         let plain = vec![None, zero, different.first().copied(), different.last().copied()];
-        Self { keys, plain, fill: fill(&numbers) }
+        Self { shares, plain, fill: fill(&numbers) }
     }
 
     pub(super) fn is_fine(&self) -> bool {
@@ -43,9 +49,8 @@ impl Grain {
 
     /// The chance that a new row has this value.
     pub(super) fn chance_of(&self, key: Option<Key>) -> f64 {
-        let first = self.keys.partition_point(|other| *other < key);
-        let end = self.keys.partition_point(|other| *other <= key);
-        let share = (end - first) as f64 / self.keys.len() as f64;
+        let place = self.shares.binary_search_by_key(&key, |(own, _)| *own);
+        let share = place.map_or(0.0, |place| self.shares[place].1);
         if self.is_telling(key) { share * self.fill } else { share }
     }
 }

@@ -23,7 +23,7 @@ pub(crate) use copies::Settled;
 pub(crate) use folds::{Fold, enough, run};
 pub(crate) use notes::diagnostics;
 pub(crate) use sampling::Sampler;
-pub(crate) use validation::{parts, without_copies};
+pub(crate) use validation::{fresh_rows, parts};
 
 use crate::grow::Prepared;
 

@@ -127,7 +127,7 @@ fn no_folds(table: &Table) -> Error {
     let (option, need) = match (&table.times, &table.groups) {
         (Some(_), Some(_)) => (
             "group",
-            "rows of a later time, in groups that are not all the earlier rows' too; keep only one of `group` and `order_by`",
+            "earlier rows from other groups than the later ones; keep only one of `group` and `order_by`",
         ),
         (Some(_), None) => {
             ("order_by", "different rows of two times or more; correct `order_by`, or remove it")

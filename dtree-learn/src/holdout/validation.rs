@@ -1,5 +1,7 @@
 //! A second file of held-out rows.
 
+use std::collections::HashSet;
+
 use dtree_data::Table;
 use dtree_model::text::counted;
 use dtree_model::{Diagnostic, DiagnosticKind, Error, Result};
@@ -31,35 +33,49 @@ pub(crate) fn parts(validation: &Table, seed: u64) -> Vec<Part> {
     holdout.strict(&sample).into_iter().map(part).collect()
 }
 
-/// The rows of a second file that have no copy in the `training` table. It reports the others.
-pub(crate) fn without_copies(training: &Table, held_out: Table) -> Result<Table> {
-    let Some(originals) = repeats::originals(&training.followed_by(&held_out)) else {
+/// The rows of a second file that are fresh to the `training` table. It reports the others.
+pub(crate) fn fresh_rows(training: &Table, held_out: Table) -> Result<Table> {
+    let held_out = without_trained_groups(training, held_out)?;
+    let copies = repeats::copied_from_first(&training.followed_by(&held_out), training.rows.len());
+    let what = ["is a copy of a training row", "are copies of training rows"];
+    without(held_out, &copies, what, "give a file of other rows")
+}
+
+fn without_trained_groups(training: &Table, held_out: Table) -> Result<Table> {
+    let (Some(trained), Some(own)) = (training.named_groups(), held_out.named_groups()) else {
         return Ok(held_out);
     };
-    let (of_training, of_held_out) = originals.split_at(training.rows.len());
-    let mut is_trained_on = vec![false; originals.len()];
-    for &original in of_training.iter().flatten() {
-        is_trained_on[original as usize] = true;
-    }
-    let is_copy =
-        |row: u32| of_held_out[row as usize].is_some_and(|first| is_trained_on[first as usize]);
-    let mut fresh = held_out.all_rows();
-    fresh.retain(|&row| !is_copy(row));
+    let trained: HashSet<_> = trained.names.iter().map(|name| name.to_lowercase()).collect();
+    let is_trained =
+        Vec::from_iter(own.names.iter().map(|name| trained.contains(&name.to_lowercase())));
+    let mut rows = Vec::from_iter(0..held_out.rows.len());
+    rows.retain(|&row| is_trained[own.of_rows[row] as usize]);
 
-    let copies = held_out.rows.len() - fresh.len();
-    if copies == 0 {
+    let what = ["is in a `group` that is trained on", "are in groups that are trained on"];
+    let fix = "give a file of other groups, or remove that column from it if its names mean others";
+    without(held_out, &rows, what, fix)
+}
+
+/// Leaves out some rows, and says `what` one or several of them are.
+fn without(held_out: Table, rows: &[usize], what: [&str; 2], fix: &str) -> Result<Table> {
+    let [one, several] = what;
+    if rows.is_empty() {
         return Ok(held_out);
     }
-    if fresh.is_empty() {
-        return Err(Error::new(
-            "every held-out row is a copy of a training row, so none can score the model; give a file of other rows",
-        ));
+    if rows.len() == held_out.rows.len() {
+        return Err(Error::new(format!(
+            "every held-out row {one}, so none can score the model; {fix}"
+        )));
     }
-    let cause = counted(
-        copies,
-        "row is a copy of a training row, and was",
-        "rows are copies of training rows, and were",
-    ) + " left out";
-    let note = Diagnostic::note(DiagnosticKind::CopiedRows, cause).counting(copies);
-    Ok(held_out.select(&fresh).noting(note))
+    let mut is_kept = vec![true; held_out.rows.len()];
+    for &row in rows {
+        is_kept[row] = false;
+    }
+    let mut kept = held_out.all_rows();
+    kept.retain(|&row| is_kept[row as usize]);
+
+    let cause =
+        counted(rows.len(), &format!("row {one}, and was"), &format!("rows {several}, and were"));
+    let note = Diagnostic::note(DiagnosticKind::CopiedRows, cause + " left out");
+    Ok(held_out.select(&kept).noting(note.counting(rows.len())))
 }

@@ -12,7 +12,7 @@ use dtree_model::tree::Prediction;
 use serde_json::Value;
 
 use crate::foreign::{Doubt, Foreign, Input, Node, Output, Question, Read, Refusal, Split, within};
-use pandas::Seen;
+use pandas::{Owners, Seen};
 
 /// LightGBM takes a value this near to zero for zero.
 const NEARLY_ZERO: f64 = 1e-35_f32 as f64;
@@ -50,13 +50,15 @@ pub(super) fn model(text: &str) -> Read<Foreign> {
     loop {
         let line = lines.next().ok_or_else(|| Refusal::damaged("it has no `end of trees`"))?;
         let (name, value) = line.split_once('=').unwrap_or((line, ""));
-        if name == "Tree" || name == "end of trees" {
+        // Version 2.0 goes straight on to the importances.
+        let is_end = name == "end of trees" || name == "feature importances:";
+        if name == "Tree" || is_end {
             match heading {
                 None => heading = Some(std::mem::take(&mut block)),
                 Some(_) => trees.push(nodes(&std::mem::take(&mut block))?),
             }
         }
-        if name == "end of trees" {
+        if is_end {
             break;
         }
         block.0.insert(name, value);
@@ -91,8 +93,8 @@ fn head(heading: &Block, trees: usize) -> Read<(Output, Ensemble)> {
                 "train with `multiclass`",
             ));
         }
-        "cross_entropy" => (amount, Link::Logistic),
-        "cross_entropy_lambda" => (amount, Link::Softplus),
+        "cross_entropy" | "xentropy" => (amount, Link::Logistic),
+        "cross_entropy_lambda" | "xentlambda" => (amount, Link::Softplus),
         "poisson" | "gamma" | "tweedie" => (amount, Link::Exp),
         "" | "custom" | "regression" | "regression_l1" | "huber" | "fair" | "quantile" | "mape"
         | "lambdarank" | "rank_xendcg" => {
@@ -141,9 +143,8 @@ fn inputs(heading: &Block, tail: &[&str]) -> Read<(Vec<Input>, Vec<Doubt>)> {
         with_codes.chain(declared).filter(|&index| index < count).collect();
     let categorical = Vec::from_iter(categorical);
     // The names of the categories come last, so a file that lacks its end may have lost them.
-    if (entry("parameters:").is_some() || !categorical.is_empty())
-        && entry("end of parameters").is_none()
-    {
+    let may_lack_names = !categorical.is_empty() && entry("pandas_categorical:").is_none();
+    if (entry("parameters:").is_some() || may_lack_names) && entry("end of parameters").is_none() {
         return Err(Refusal::damaged("it has no `end of parameters`"));
     }
     let lists: Option<Vec<Vec<Value>>> =
@@ -151,15 +152,17 @@ fn inputs(heading: &Block, tail: &[&str]) -> Read<(Vec<Input>, Vec<Doubt>)> {
             .map_err(Refusal::damaged)?;
     let lists = lists.unwrap_or_default();
     let lengths = Vec::from_iter(lists.iter().map(Vec::len));
-    let doubts =
-        if lists.is_empty() { Vec::new() } else { pandas::doubts(&lengths, &categorical, &seen)? };
+    let Owners { features: owners, doubts } = pandas::owners(&lengths, &categorical, &seen)?;
     let label = |name: &Value| match name {
         Value::String(text) => text.clone(),
         Value::Bool(truth) => if *truth { "True" } else { "False" }.into(),
         number => number.to_string(),
     };
-    for (place, feature) in categorical.into_iter().enumerate() {
-        inputs[feature].labels = Some(lists.get(place).into_iter().flatten().map(label).collect());
+    for feature in categorical {
+        inputs[feature].labels = Some(Vec::new());
+    }
+    for (feature, list) in owners.into_iter().zip(&lists) {
+        inputs[feature].labels = Some(list.iter().map(label).collect());
     }
     Ok((inputs, doubts))
 }

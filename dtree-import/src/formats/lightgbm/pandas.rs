@@ -39,23 +39,59 @@ impl Seen {
         }
     }
 
-    fn exceeds(&self, names: usize) -> bool {
-        matches!(self, Self::Codes(codes) if codes.iter().any(|&code| code >= names))
+    /// Whether it could have been the codes of so many names.
+    fn fits(&self, names: usize) -> bool {
+        let is_code = |number: f64| number.fract() == 0.0 && (0.0..names as f64).contains(&number);
+        match self {
+            Self::Codes(codes) => codes.iter().all(|&code| code < names),
+            Self::Range(least, greatest) => is_code(*least) && is_code(*greatest),
+            Self::Nothing => true,
+        }
     }
 }
 
-/// The doubts about giving each of the `categorical` features, in turn, a list of one of these
-/// `lengths`. `seen` is by feature.
-pub(super) fn doubts(lengths: &[usize], categorical: &[usize], seen: &[Seen]) -> Read<Vec<Doubt>> {
-    let is_impossible = lengths.len() != categorical.len()
-        || lengths.iter().zip(categorical).any(|(&names, &feature)| seen[feature].exceeds(names));
-    if is_impossible {
-        return Err(Refusal::inexact(
+/// Whose the lists are.
+pub(super) struct Owners {
+    /// By list.
+    pub features: Vec<usize>,
+    pub doubts: Vec<Doubt>,
+}
+
+/// Finds the owners of lists of these `lengths`. `seen` is by feature.
+pub(super) fn owners(lengths: &[usize], categorical: &[usize], seen: &[Seen]) -> Read<Owners> {
+    let are_categorical = lengths.len() == categorical.len()
+        && lengths.iter().zip(categorical).all(|(&names, &feature)| seen[feature].fits(names));
+    if are_categorical {
+        return Ok(Owners {
+            features: categorical.into(),
+            doubts: doubts(lengths, categorical, seen),
+        });
+    }
+    match only_fit(lengths, seen) {
+        Some(features) => Ok(Owners { features, doubts: Vec::new() }),
+        None => Err(Refusal::inexact(
             "category names that it does not tie to its columns",
             "make every categorical feature an unordered pandas category, and every other a number",
-        ));
+        )),
     }
+}
 
+/// The columns that the lists fit, in order, if they do so in only one way. That is so if giving
+/// each list the first column that it can have, and giving each the last, come to the same.
+fn only_fit(lengths: &[usize], seen: &[Seen]) -> Option<Vec<usize>> {
+    let mut from_first = 0..seen.len();
+    let earliest =
+        lengths.iter().map(|&names| from_first.find(|&feature| seen[feature].fits(names)));
+    let earliest: Vec<_> = earliest.collect::<Option<_>>()?;
+
+    let mut from_last = 0..seen.len();
+    let latest =
+        lengths.iter().rev().map(|&names| from_last.rfind(|&feature| seen[feature].fits(names)));
+    latest.eq(earliest.iter().rev().copied().map(Some)).then_some(earliest)
+}
+
+/// The doubts about giving each of the `categorical` features a list, in turn.
+fn doubts(lengths: &[usize], categorical: &[usize], seen: &[Seen]) -> Vec<Doubt> {
     let may_be_ordered = |feature: usize| {
         matches!(seen[feature], Seen::Range(..))
             && lengths.iter().any(|&names| seen[feature].spans(names))
@@ -78,5 +114,5 @@ pub(super) fn doubts(lengths: &[usize], categorical: &[usize], seen: &[Seen]) ->
             });
         }
     }
-    Ok(doubts)
+    doubts
 }

@@ -9,6 +9,7 @@ use dtree_model::estimator::{Ensemble, Link};
 use dtree_model::limits;
 use dtree_model::schema::NumberType;
 use dtree_model::text::quoted;
+use dtree_model::tree::Prediction;
 
 use crate::foreign::{Doubt, Foreign, Input, Node, Output, Read, Refusal, within};
 use graph::Operator;
@@ -16,9 +17,13 @@ use votes::Votes;
 
 pub(super) fn model(bytes: &[u8]) -> Read<Foreign> {
     let operator = Operator::read(bytes)?;
-    let (mut trees, scores) = trees::read(&operator)?;
+    let (mut trees, mut scores) = trees::read(&operator)?;
     let output = output(&operator)?;
     let votes = Votes::of(&operator);
+    if output.classes() == 2 && votes.are_mirrored() && operator.numbers("base_values").is_empty() {
+        keep_second_score(&mut trees);
+        scores = Some(vec![0; trees.len()]);
+    }
     let (link, cut) = link(&operator, &output, &votes, &scores)?;
     let width = if cut.is_some() { 1 } else { output.classes().max(1) };
     votes.check(width, !operator.numbers("base_values").is_empty())?;
@@ -67,6 +72,14 @@ pub(super) fn model(bytes: &[u8]) -> Read<Foreign> {
         notes: Vec::from_iter((operator.producer == "skl2onnx").then(|| note.into())),
         doubts: Vec::from_iter((link == Link::Step).then_some(Doubt::RawScores)),
     })
+}
+
+fn keep_second_score(trees: &mut [Vec<Node>]) {
+    for node in trees.iter_mut().flatten() {
+        if let Node::Leaf(value, _) = node {
+            *value = Prediction::Amount(value.score(1));
+        }
+    }
 }
 
 /// An attribute that the older operators spell out, and `TreeEnsemble` numbers.
@@ -125,7 +138,7 @@ fn link(
         (2, "LOGISTIC", true) if is_one_score => (Link::Logistic, Some((1, 0.0))),
         (2, "NONE" | "LOGISTIC" | "SOFTMAX", _) => {
             return Err(Refusal::inexact(
-                "two classes in a layout for which ONNX Runtime's labels and probabilities disagree",
+                "two classes in a layout for which ONNX Runtime's answers follow no one rule",
                 "import the library's own file instead",
             ));
         }

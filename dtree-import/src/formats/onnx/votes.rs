@@ -49,6 +49,14 @@ impl Votes {
         self.leaves().flatten().any(|vote| vote.1 < 0.0)
     }
 
+    /// Whether each leaf gives class 0 the opposite of what it gives class 1, as CatBoost's do. The
+    /// votes for class 1 then say it all.
+    pub(super) fn are_mirrored(&self) -> bool {
+        let is_mirrored =
+            |leaf: &Leaf| matches!(leaf[..], [(0, first), (1, second)] if first == -second);
+        self.has_negative() && self.leaves().all(is_mirrored)
+    }
+
     /// Refuses what ONNX Runtime would answer otherwise than a plain sum does. `width` is the number
     /// of scores.
     pub(super) fn check(&self, width: usize, has_base: bool) -> Read<()> {

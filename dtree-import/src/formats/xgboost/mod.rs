@@ -1,5 +1,7 @@
 //! XGBoost's model. It rounds features to `f32`, sends `x < t` left, and adds in `f32` from the base on.
 
+mod repair;
+
 use std::collections::BTreeMap;
 
 use dtree_model::estimator::{Ensemble, Link};
@@ -10,6 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::foreign::{Doubt, Foreign, Input, Node, Output, Question, Read, Refusal, Split, within};
+pub(super) use repair::repaired;
 
 /// Up to this margin, a probability in `f32` rounds to a half, which is the first class.
 const EVEN_ODDS: f64 = 1.5 / (1 << 24) as f64;
@@ -48,7 +51,9 @@ struct Booster {
 struct Trees {
     trees: Vec<Tree>,
     tree_info: Vec<usize>,
+    /// Where each round's trees start, from version 2 on.
     iteration_indptr: Vec<usize>,
+    gbtree_model_param: BTreeMap<String, String>,
     weight_drop: Vec<f32>,
     cats: Categories,
 }
@@ -72,7 +77,8 @@ struct Tree {
     left_children: Vec<i32>,
     right_children: Vec<i32>,
     split_indices: Vec<u32>,
-    split_conditions: Vec<f32>,
+    /// There is none for +∞.
+    split_conditions: Vec<Option<f32>>,
     default_left: Vec<u8>,
     sum_hessian: Vec<f32>,
     categories: Vec<u32>,
@@ -154,15 +160,30 @@ fn trees_in_use(learner: &Learner, model: &Trees) -> Read<(usize, Vec<String>)> 
     if !learner.attributes.contains_key("best_iteration") {
         return Ok((model.trees.len(), Vec::new()));
     }
-    let (rounds, all) = (
-        count(&learner.attributes, "best_iteration")?.saturating_add(1),
-        model.iteration_indptr.len().saturating_sub(1),
-    );
-    let kept = *model.iteration_indptr.get(rounds).ok_or_else(|| Refusal::new("has a `best_iteration` without its rounds; load it and save it again with XGBoost 2 or later"))?;
+    let rounds = count(&learner.attributes, "best_iteration")?.saturating_add(1);
+    let starts = round_starts(learner, model)?;
+    let all = starts.len().saturating_sub(1);
+    let kept =
+        *starts.get(rounds).ok_or_else(|| Refusal::damaged("it lacks its `best_iteration`"))?;
     let note = format!(
         "it uses the first {rounds} of {all} rounds, up to `best_iteration`, as XGBoost's scikit-learn wrapper does; `Booster.predict` uses all"
     );
     Ok((kept, Vec::from_iter((rounds < all).then_some(note))))
+}
+
+/// The first tree of each round, and last the number of trees.
+fn round_starts(learner: &Learner, model: &Trees) -> Read<Vec<usize>> {
+    if !model.iteration_indptr.is_empty() {
+        return Ok(model.iteration_indptr.clone());
+    }
+    let classes = count(&learner.learner_model_param, "num_class")?.max(1);
+    let side_by_side = count(&model.gbtree_model_param, "num_parallel_tree")?;
+    if side_by_side == 0 {
+        return Err(Refusal::new(
+            "has a `best_iteration` without its rounds; load it and save it again with XGBoost 2 or later",
+        ));
+    }
+    Ok((0..=model.trees.len()).step_by(classes.saturating_mul(side_by_side)).collect())
 }
 
 fn head(
@@ -263,7 +284,7 @@ fn nodes(tree: &Tree, weight: f32) -> Read<Vec<Node>> {
         let (left, right, value) = (
             tree.left_children[id],
             *tree.right_children.get(id)?,
-            *tree.split_conditions.get(id)?,
+            tree.split_conditions.get(id)?.unwrap_or(f32::INFINITY),
         );
         if left == -1 {
             let cover = tree.sum_hessian.get(id).map_or(1.0, |&cover| cover.into());
