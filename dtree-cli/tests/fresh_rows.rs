@@ -341,7 +341,8 @@ fn balanced_weights_make_a_forest_find_more_of_a_rare_class() {
 fn no_bin_joins_a_special_value_to_its_neighbours() {
     let (folder, mut random) = (Folder::new(), Rng::with_seed(26));
     // The special value, how many rows have it, a neighbour, and the other rows' values.
-    let cases: [(f64, usize, f64, fn(usize) -> f64); 4] = [
+    type Case = (f64, usize, f64, fn(usize) -> f64);
+    let cases: [Case; 4] = [
         (50.0, 0, 51.0, |row| (row % 100) as f64),
         (-99_999.0, 10, 0.5, |row| row as f64 / 2.0),
         (-1.0, 6, 3.0, |row| (row * 3) as f64),

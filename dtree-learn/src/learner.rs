@@ -20,7 +20,7 @@ use crate::threads::{Progress, Threads};
 pub(crate) enum Plan {
     /// The recipes to choose among.
     Tree(Vec<fit::Recipe>),
-    Ensemble(ensemble::Recipe),
+    Ensemble(Box<ensemble::Recipe>),
 }
 
 pub(crate) struct Learned<'a> {
@@ -75,7 +75,7 @@ pub(crate) fn with_learner<R: Send>(
 
     let goal = &Goal::of(&settled.table, training)?;
     let plan = &if training.is_ensemble() {
-        Plan::Ensemble(ensemble::Recipe::new(training, &settled.table, goal))
+        Plan::Ensemble(Box::new(ensemble::Recipe::new(training, &settled.table, goal)))
     } else {
         Plan::Tree(fit::Recipe::all(training, &settled.table, goal))
     };

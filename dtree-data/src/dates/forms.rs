@@ -11,6 +11,7 @@ pub(super) const LEAST_FULL_YEAR: i32 = 1_000;
 
 /// How a column writes the dates that do not show the order of their parts.
 #[derive(Clone, Copy, PartialEq)]
+#[expect(clippy::enum_variant_names, reason = "these are the orders' usual names")]
 pub(super) enum Order {
     DayFirst,
     MonthFirst,
@@ -21,26 +22,22 @@ impl Order {
     pub(super) const ALL: [Self; 3] = [Self::DayFirst, Self::MonthFirst, Self::YearFirst];
 }
 
-/// Dates that can be read in only one way. `%B` also takes a short name, and a space takes any or none.
-const PLAIN_DATES: [&str; 18] = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%Y_%m_%d",
-    "%Y年%m月%d日",
+/// Dates that start with a year of four digits. `%B` also takes a month's short name.
+const FULL_YEAR_DATES: [&str; 8] =
+    ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y_%m_%d", "%Y年%m月%d日", "%Y-%B-%d", "%Y-%m", "%Y/%m"];
+const FULL_YEAR_DIGITS: usize = 4;
+/// The other dates that can be read in only one way. A space takes any spaces or none.
+const PLAIN_DATES: [&str; 10] = [
     "%d.%m.%Y",
     "%d %B %Y",
     "%d-%B-%Y",
     "%d/%B/%Y",
     "%d-%B-%y",
     "%d %B %y",
-    "%Y-%B-%d",
     "%B %d %H:%M:%S %Y",
     "%B %d, %Y",
     "%B %d %Y",
     "%B-%d-%Y",
-    "%Y-%m",
-    "%Y/%m",
 ];
 const DAY_FIRST_DATES: [&str; 5] = ["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y"];
 const MONTH_FIRST_DATES: [&str; 4] = ["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
@@ -56,6 +53,7 @@ type Pattern = Vec<Item<'static>>;
 
 /// Those patterns, compiled once.
 struct Patterns {
+    full_year: Vec<Pattern>,
     plain: Vec<Pattern>,
     /// By [`Order`].
     ordered: [Vec<Pattern>; 3],
@@ -70,6 +68,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
     let compiled = |pattern: &'static str| StrftimeItems::new(pattern).collect();
     let all = |patterns: &[&'static str]| patterns.iter().copied().map(compiled).collect();
     Patterns {
+        full_year: all(&FULL_YEAR_DATES),
         plain: all(&PLAIN_DATES),
         ordered: [all(&DAY_FIRST_DATES), all(&MONTH_FIRST_DATES), all(&YEAR_FIRST_DATES)],
         clocks: all(&CLOCKS),
@@ -134,21 +133,20 @@ fn date(text: &str, order: Order) -> Option<Date<'_>> {
         None => text,
     };
     let first_of = |patterns: &[Pattern]| patterns.iter().find_map(|each| date_by(text, each));
-    if let Some(date) = first_of(&PATTERNS.plain).or_else(|| packed_date(text)) {
-        return Some(date);
+    match text.bytes().take_while(u8::is_ascii_digit).count() {
+        FULL_YEAR_DIGITS => first_of(&PATTERNS.full_year),
+        // With no time after it, `20240131` is a number.
+        PACKED_DATE_DIGITS if text.len() > PACKED_DATE_DIGITS => {
+            date_by(text, &PATTERNS.packed_date)
+        }
+        _ => {
+            let Some(mut date) = first_of(&PATTERNS.ordered[order as usize]) else {
+                return first_of(&PATTERNS.plain);
+            };
+            date.moment.depends_on_order = true;
+            Some(date)
+        }
     }
-    let mut date = first_of(&PATTERNS.ordered[order as usize])?;
-    date.moment.depends_on_order = true;
-    Some(date)
-}
-
-/// `20240131`, as it stands before a time.
-fn packed_date(text: &str) -> Option<Date<'_>> {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    if digits != PACKED_DATE_DIGITS || digits == text.len() {
-        return None;
-    }
-    date_by(text, &PATTERNS.packed_date)
 }
 
 fn date_by<'t>(text: &'t str, pattern: &Pattern) -> Option<Date<'t>> {

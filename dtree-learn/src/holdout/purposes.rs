@@ -6,7 +6,6 @@ use dtree_model::{Error, Result};
 use super::{Fold, Holdout, enough};
 use crate::goal::Goal;
 use crate::grow::Sample;
-use crate::score::sum;
 
 /// A smaller sample is split into folds several times over, since one split's luck would sway pruning.
 const ROWS_FOR_ONE_SPLIT: usize = 3_000;
@@ -159,8 +158,9 @@ fn rows_that_matter(table: &Table, sample: &Sample) -> f64 {
     rows.retain(|&row| !table.is_outlier(row));
     let errors: Vec<f64> = match &table.targets {
         Targets::Values(values) => {
-            let mean = sum(rows.iter().map(|&row| values[row as usize])) / rows.len() as f64;
-            rows.iter().map(|&row| (values[row as usize] - mean).abs()).collect()
+            let values = at_most_one(rows.iter().map(|&row| values[row as usize]).collect());
+            let mean = fixed_point_sum(values.iter().copied()) / rows.len() as f64;
+            values.iter().map(|value| value - mean).collect()
         }
         Targets::Classes { classes, .. } => {
             let counts = sample.class_counts(table);
@@ -169,12 +169,25 @@ fn rows_that_matter(table: &Table, sample: &Sample) -> f64 {
             rows.iter().map(|&row| 1.0 - share(row)).collect()
         }
     };
-    // Scaled to at most 1, so that their fourth powers neither overflow nor all vanish.
-    let largest = errors.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let loss =
-        |(&row, error): (&u32, &f64)| table.weight(row) * (error / largest) * (error / largest);
-    let losses: Vec<_> = rows.iter().zip(&errors).map(loss).collect();
-    let total = sum(losses.iter().copied());
-    let squares = sum(losses.iter().map(|loss| loss * loss));
+    let loss = |(&row, error): (&u32, &f64)| table.weight(row) * error * error;
+    let losses = at_most_one(rows.iter().zip(&errors).map(loss).collect());
+    let total = fixed_point_sum(losses.iter().copied());
+    let squares = fixed_point_sum(losses.iter().map(|loss| loss * loss));
     if squares > 0.0 { total * total / squares } else { rows.len() as f64 }
+}
+
+/// The numbers as shares of the largest, so that their powers neither overflow nor all vanish.
+fn at_most_one(mut numbers: Vec<f64>) -> Vec<f64> {
+    let largest = numbers.iter().fold(f64::MIN_POSITIVE, |most, number| most.max(number.abs()));
+    for number in &mut numbers {
+        *number /= largest;
+    }
+    numbers
+}
+
+/// A sum of terms between -1 and 1 that does not depend on their order, and needs no sort.
+fn fixed_point_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    const ONE: f64 = (1_u64 << 62) as f64;
+    let units: i128 = terms.map(|term| i128::from((term * ONE) as i64)).sum();
+    units as f64 / ONE
 }
