@@ -129,11 +129,8 @@ fn flags(groups: &[Group]) -> impl Iterator<Item = Arg> {
 }
 
 fn import_flags() -> impl Iterator<Item = Arg> {
-    let is_own = |name: &str| {
-        dtree_options::FOR_IMPORTS.contains(&name) || ["missing", "allow"].contains(&name)
-    };
     let own = flags(&[Group::Data, Group::Import, Group::Format, Group::Training])
-        .filter(move |flag| is_own(flag.get_id().as_str()));
+        .filter(|flag| dtree_options::BESIDE_IMPORTS.contains(&flag.get_id().as_str()));
     own.map(|flag| flag.help_heading("Import"))
 }
 

@@ -6,6 +6,8 @@
 //! This crate serves dtree's other crates, and changes with them. Programs use `dtree-learn`.
 
 // Each module uses only those above it.
+mod extremes;
+
 mod dates;
 
 mod origin;

@@ -59,8 +59,7 @@ impl Import {
 }
 
 fn for_import(options: &Options) -> Result<&Options> {
-    let permitted = [&dtree_options::FOR_IMPORTS[..], &["missing", "allow"]].concat();
-    options.permit(&[], &permitted, "does not apply to an import")?;
+    options.permit(&[], &dtree_options::BESIDE_IMPORTS, "does not apply to an import")?;
     Ok(options)
 }
 

@@ -99,7 +99,7 @@ fn score_for_gates(
     training: &dtree_options::Training,
 ) -> Result<Evaluation> {
     let option = if training.min_score.is_some() { "min_score" } else { "max_score" };
-    evaluate::for_gates(learner, sample, training).map_err(|error| error.blame(option))
+    evaluate::on_held_out(learner, sample, training).map_err(|error| error.blame(option))
 }
 
 /// The held-out score that takes no more training, if there is one.

@@ -26,7 +26,7 @@ pub(super) fn check(options: &Options, settings: &Settings) -> Result<()> {
         let why = "does not apply to a saved model, which is already trained";
         options.permit(
             &[Group::Output],
-            &[&["min_score", "max_score", "missing", "allow"][..], &crate::FOR_IMPORTS].concat(),
+            &[&["min_score", "max_score"][..], &crate::BESIDE_IMPORTS].concat(),
             why,
         )?;
     }

@@ -69,6 +69,12 @@ pub enum Group {
 /// The options that say more of another library's model than its file does.
 pub const FOR_IMPORTS: [&str; 4] = ["features", "classes", "types", "target"];
 
+/// Every option that an import takes. `missing` and `allow` also have a use without one.
+pub const BESIDE_IMPORTS: [&str; 6] = {
+    let [features, classes, types, target] = FOR_IMPORTS;
+    [features, classes, types, target, "missing", "allow"]
+};
+
 /// The description of one option, for front ends to present.
 #[derive(Clone, Copy, Debug)]
 pub struct Spec {

@@ -22,9 +22,11 @@ pub(crate) fn run(matches: &ArgMatches, out: &mut dyn Write) -> Result<(), Failu
             .or(tree.map(|_| "tree"))
             .or(["vis", "serde"].into_iter().find(|name| format == "c" && options.has(name)))
     } else {
-        options.iter().skip(1).map(|(name, _)| name).find(|name| {
-            !dtree_options::FOR_IMPORTS.contains(name) && !["missing", "allow"].contains(name)
-        })
+        options
+            .iter()
+            .skip(1)
+            .map(|(name, _)| name)
+            .find(|name| !dtree_options::BESIDE_IMPORTS.contains(name))
     };
     if let Some(flag) = misplaced {
         return Err(Failure::usage(format!(

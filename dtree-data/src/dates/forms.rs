@@ -25,7 +25,7 @@ impl Order {
 /// Dates that start with a year of four digits. `%B` also takes a month's short name.
 const FULL_YEAR_DATES: [&str; 8] =
     ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y_%m_%d", "%Y年%m月%d日", "%Y-%B-%d", "%Y-%m", "%Y/%m"];
-const FULL_YEAR_DIGITS: usize = 4;
+pub(super) const FULL_YEAR_DIGITS: usize = 4;
 /// The other dates that can be read in only one way. A space takes any spaces or none.
 const PLAIN_DATES: [&str; 10] = [
     "%d.%m.%Y",
@@ -185,7 +185,7 @@ const BEFORE_A_TIME: [char; 7] = [' ', 'T', 't', ',', '_', '-', ':'];
 
 fn time_after_date(text: &str) -> Option<(f64, &str)> {
     let text = text.trim_start_matches(BEFORE_A_TIME);
-    // ISO 8601 and meter readings end a day so.
+    // ISO 8601 and meter readings write the end of a day as 24:00, which chrono refuses.
     if let Some(zone) = text.strip_prefix("24:00") {
         return Some((SECONDS_A_DAY, zone.strip_prefix(":00").unwrap_or(zone)));
     }

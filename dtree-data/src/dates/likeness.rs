@@ -4,7 +4,7 @@
 use chrono::format::{Parsed, StrftimeItems, parse_and_remainder};
 use chrono::{Datelike, Month, Weekday};
 
-use super::forms::{self, Order};
+use super::forms::{self, FULL_YEAR_DIGITS, Order};
 
 /// Words that may stand among a date's numbers.
 const MARKS: &str = "t z am pm a p m utc gmt st nd rd th of at 年 月 日 时 時 分 秒 년 월 일";
@@ -26,6 +26,8 @@ const ORDERS: [&str; 13] = [
 ];
 /// A time that comes first has at most this many numbers.
 const MOST_CLOCK_PARTS: usize = 3;
+/// A year, a month and a day.
+const DATE_PARTS: usize = 3;
 
 /// How plainly a text is a date or a time.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +44,8 @@ pub(crate) fn form_of(text: &str) -> Option<Form> {
     }
     let parts = parts(text)?;
     let has_clock = text.contains(':');
-    let is_year = |part: &&str| part.len() == 4 && part.parse().is_ok_and(forms::is_recent);
+    let is_year =
+        |part: &&str| part.len() == FULL_YEAR_DIGITS && part.parse().is_ok_and(forms::is_recent);
     let is_plain = parts.iter().any(|part| is_year(part) || month(part).is_some())
         || has_clock && parts.len() > MOST_CLOCK_PARTS;
 
@@ -54,11 +57,12 @@ pub(crate) fn form_of(text: &str) -> Option<Form> {
     }
     // That leaves a time of day, a date without marks, and one with a short year.
     match forms::moment(text, Order::DayFirst) {
-        Some(moment) if moment.has_date && !moment.has_short_year && parts.len() < 3 => {
-            (parts[0].len() > 4).then_some(Form::Plain)
+        Some(moment) if moment.has_date && !moment.has_short_year && parts.len() < DATE_PARTS => {
+            let is_packed = parts[0].len() > FULL_YEAR_DIGITS;
+            is_packed.then_some(Form::Plain)
         }
         Some(_) => Some(Form::Possible),
-        None => (has_date && parts.len() == 3).then_some(Form::Possible),
+        None => (has_date && parts.len() == DATE_PARTS).then_some(Form::Possible),
     }
 }
 
@@ -103,7 +107,7 @@ fn starts_with_date(parts: &[&str]) -> bool {
         let Some(own) = parts.get(..order.split(' ').count()) else { return false };
         // chrono would take one digit for a year, and run on from one number into the next.
         let has_digits = |(letter, part): (&str, &&str)| match letter {
-            "%Y" => part.len() == 4,
+            "%Y" => part.len() == FULL_YEAR_DIGITS,
             "%y" => part.len() == 2,
             "%B" => true,
             _ => part.len() <= 2,

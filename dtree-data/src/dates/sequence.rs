@@ -3,10 +3,13 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::forms::{self, Moment, Order};
+use crate::extremes::extremes;
 
 /// Two-digit years that seem further apart than this may lie on both sides of 1970, where chrono
 /// starts their century.
 const MOST_SPAN_OF_SHORT_YEARS: f64 = 50.0 * 365.25 * 86_400.0;
+/// A reading that spans this many times as long as another has taken the days for years.
+const FAR_LONGER: f64 = 2.0;
 
 /// Why a column has no order.
 #[derive(Debug, PartialEq)]
@@ -44,8 +47,8 @@ impl Reading {
     }
 
     fn span(&self) -> f64 {
-        let latest = self.times.iter().copied().fold(f64::MIN, f64::max);
-        latest - self.times.iter().copied().fold(f64::MAX, f64::min)
+        let (earliest, latest) = extremes(self.times.iter().copied());
+        latest - earliest
     }
 
     /// The texts' indices, from the earliest.
@@ -107,12 +110,13 @@ fn settled(mut readings: Vec<Reading>, of_rows: &[u32]) -> Result<Reading, Unord
     if readings.is_empty() {
         return Ok(shortest);
     }
-    // Days that are taken for two-digit years spread a log over decades. A file that is in the order
-    // of such a reading may be meant so, though.
+    // Days that are misread as two-digit years spread a log over decades, so such a reading is dropped.
+    // It stays if it puts the file's rows in order, and the shortest one does not.
     if shortest.has_short_years {
-        let is_in_order = shortest.sorts_the_file(of_rows);
+        let shortest_sorts = shortest.sorts_the_file(of_rows);
         readings.retain(|other| {
-            other.span() < 2.0 * shortest.span() || !is_in_order && other.sorts_the_file(of_rows)
+            let is_about_as_long = other.span() < FAR_LONGER * shortest.span();
+            is_about_as_long || !shortest_sorts && other.sorts_the_file(of_rows)
         });
     }
     for pair in shortest.ascending().windows(2) {

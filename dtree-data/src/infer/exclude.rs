@@ -12,6 +12,7 @@ use dtree_model::schema::names::{self, Case};
 use super::cardinality::different_numbers;
 use super::moments::{self, Certainty};
 use super::words::{Word, Words};
+use crate::extremes::extremes;
 use crate::read::{Cells, Sheet};
 
 /// With fewer rows, a column may rise or never repeat by chance.
@@ -26,6 +27,8 @@ const USUAL_PERIODS: [f64; 16] = [
 ];
 /// Any other period needs this many restarts, or it may be the length of a few joined files.
 const LEAST_RESTARTS: usize = 20;
+/// A day's last hour, counted from 0 or from 1.
+const LAST_HOURS: [f64; 2] = [23.0, 24.0];
 
 /// Why a column is left out.
 #[derive(Clone, Copy, PartialEq)]
@@ -148,7 +151,7 @@ pub(super) fn top_of_cycle(cells: &Cells) -> Option<f64> {
     if values(cells).any(|value| value.fract() != 0.0) {
         return None;
     }
-    let top = values(cells).fold(f64::MIN, f64::max);
+    let (bottom, top) = extremes(values(cells));
     let mut restarts = 0;
     for (before, after) in values(cells).zip(values(cells).skip(1)) {
         if after < before {
@@ -158,7 +161,7 @@ pub(super) fn top_of_cycle(cells: &Cells) -> Option<f64> {
             restarts += 1;
         }
     }
-    let period = top - values(cells).fold(f64::MAX, f64::min) + 1.0;
+    let period = top - bottom + 1.0;
     let needed = if USUAL_PERIODS.contains(&period) { 1 } else { LEAST_RESTARTS };
     (restarts >= needed).then_some(top)
 }
@@ -188,7 +191,7 @@ fn of_numbers(
         Certainty::Likely => {
             count >= 2 * TELLING_ROWS
                 && rises(cells)
-                && !matches!(top_of_cycle(cells), Some(23.0 | 24.0))
+                && !top_of_cycle(cells).is_some_and(|top| LAST_HOURS.contains(&top))
         }
     };
     match hint {

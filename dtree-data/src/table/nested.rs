@@ -9,6 +9,7 @@ use dtree_model::Column;
 use dtree_model::schema::{Field, FieldType, Key, NumberType};
 
 use super::{Groups, Targets};
+use crate::extremes::extremes;
 
 /// With fewer groups, a real feature may differ between all of them by chance.
 const LEAST_GROUPS: usize = 3;
@@ -60,8 +61,7 @@ fn values_within_groups(column: &Column, groups: &Groups) -> Option<Vec<Key>> {
 /// count off several parts of each group, or if their column's `name` confirms it.
 fn are_names(name: &str, ty: NumberType, values: &[Key], groups: &Groups) -> bool {
     let numbers: Vec<_> = values.iter().map(|&key| ty.number(key).to_f64()).collect();
-    let least = numbers.iter().copied().fold(f64::MAX, f64::min);
-    let greatest = numbers.iter().copied().fold(f64::MIN, f64::max);
+    let (least, greatest) = extremes(numbers.iter().copied());
     let count_off_parts = greatest - least < DENSE_SPAN * numbers.len() as f64
         && numbers.len() >= 2 * groups.names.len();
     let last_word = name.rsplit('_').next().unwrap_or_default();

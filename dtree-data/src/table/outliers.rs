@@ -4,6 +4,7 @@ use dtree_model::text::{counted, rounded};
 use dtree_model::{Diagnostic, DiagnosticKind, message};
 
 use super::Targets;
+use crate::extremes::extremes;
 use crate::origin::Origin;
 
 /// In a shorter table, one row may outweigh the others by chance.
@@ -24,11 +25,7 @@ impl UsualTargets {
     /// more than those of all the usual targets together.
     pub(super) fn of(targets: &Targets) -> Option<Self> {
         let Targets::Values(values) = targets else { return None };
-        if values.len() < LEAST_ROWS {
-            return None;
-        }
-        let (low, high) = extremes(values);
-        if !may_have_outliers(values, low, high) {
+        if values.len() < LEAST_ROWS || !may_have_outliers(values) {
             return None;
         }
 
@@ -81,14 +78,10 @@ impl UsualTargets {
     }
 }
 
-fn extremes(values: &[f64]) -> (f64, f64) {
-    let low = values.iter().copied().fold(f64::MAX, f64::min);
-    (low, values.iter().copied().fold(f64::MIN, f64::max))
-}
-
 /// A test that spares most tables the sorts. With outliers, the sum of squares is at most that of
 /// `MOST_OUTLIERS + 1` rows that are each the whole range away. Twice that leaves room for rounding.
-fn may_have_outliers(values: &[f64], low: f64, high: f64) -> bool {
+fn may_have_outliers(values: &[f64]) -> bool {
+    let (low, high) = extremes(values.iter().copied());
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     let squares: f64 = values.iter().map(|value| (value - mean) * (value - mean)).sum();
     squares <= 2.0 * (MOST_OUTLIERS + 1) as f64 * (high - low) * (high - low)

@@ -6,6 +6,7 @@ use dtree_model::{Column, Error, Result, limits, message};
 use dtree_options::Settings;
 
 use super::Targets;
+use crate::extremes::extremes;
 use crate::origin::{Origin, Purpose, Roles};
 
 /// As many whole values as a column of labels written `0.0`, `1.0`, `2.0` may have.
@@ -74,8 +75,8 @@ fn task(
         }
     }
     let has_fractions = amounts.iter().any(|amount| amount.fract() != 0.0);
-    let span = seen.iter().copied().fold(f64::MIN, f64::max)
-        - seen.iter().copied().fold(f64::MAX, f64::min);
+    let (least, greatest) = extremes(seen.iter().copied());
+    let span = greatest - least;
     let could_be_classes = seen.len() <= FEW_CLASSES
         && (span < 2.0 * seen.len() as f64 || amounts.len() >= 2 * seen.len());
     match request {

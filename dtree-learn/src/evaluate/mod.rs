@@ -210,13 +210,8 @@ pub fn cross_validate(
 ) -> Result<Evaluation> {
     let settings = options.check()?;
     let validation = validation(table, &settings.training)?;
-    let job = Job::CrossValidation;
-    let found =
-        with_learner(table, validation.as_ref(), &settings, job, progress, |learner, sample| {
-            let found = in_folds(learner, &sample, &settings.training)?;
-            Ok(found.noting(learner))
-        })?;
-    Ok(found.reported(&settings))
+    let score = |learner: Learner, sample| in_folds(learner, &sample, &settings.training);
+    of_recipe(table, validation.as_ref(), &settings, Job::CrossValidation, progress, score)
 }
 
 /// Trains by a recipe, and scores that on its `validation` file. With gates, no row of the file
@@ -230,17 +225,27 @@ pub fn validate(
     let Some(validation) = &validation(table, &settings.training)? else {
         return Err(Error::of("validation", "there is no `validation` file to score on"));
     };
-    let job = Job::Training;
-    let found =
-        with_learner(table, Some(validation), &settings, job, progress, |learner, sample| {
-            let found = on_validation(learner, sample, validation, &settings.training)?;
-            Ok(found.noting(learner))
-        })?;
-    Ok(found.reported(&settings))
+    let score = |learner: Learner, sample| on_held_out(learner, sample, &settings.training);
+    of_recipe(table, Some(validation), &settings, Job::Training, progress, score)
 }
 
-/// Scores a recipe on rows that have no say in its model, as a gate needs.
-pub(crate) fn for_gates(
+/// What `score` finds for a table's learner, with the diagnostics that the user should hear.
+fn of_recipe(
+    table: &Table,
+    validation: Option<&Table>,
+    settings: &Settings,
+    job: Job,
+    progress: Option<&Progress>,
+    score: impl Fn(Learner, Sample) -> Result<Evaluation> + Sync,
+) -> Result<Evaluation> {
+    with_learner(table, validation, settings, job, progress, |learner, sample| {
+        Ok(score(learner, sample)?.noting(learner).reported(settings))
+    })
+}
+
+/// Scores a recipe on its validation file, or else in folds. With gates, the rows that are scored
+/// have no say in the model.
+pub(crate) fn on_held_out(
     learner: Learner,
     sample: Sample,
     training: &Training,

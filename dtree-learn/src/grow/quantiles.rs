@@ -17,8 +17,9 @@ const BINS_PER_SPECIAL_CUT: usize = 4;
 const WIDE_GAP: f64 = 0.125;
 /// This many rows are passed over at once while they span no wide gap.
 const STRIDE: usize = 32;
-/// A value stands out with this many rows, which can fill a leaf, and this many times the mean.
+/// A value stands out only if it has this many rows, which can fill a leaf.
 const LEAST_FREQUENT_ROWS: usize = 5;
+/// It must also have this many times the rows of the average value.
 const FREQUENT: usize = 4;
 
 pub(super) fn coded(column: &Column, ty: NumberType, rows: usize, most: usize) -> Coded {
@@ -77,7 +78,9 @@ fn quantiles(sorted: &[Entry], most: usize) -> Vec<usize> {
 /// The widest gaps among so many ascending values: those in a long tail, or beside a -999.
 fn wide_gaps(count: usize, value: impl Fn(usize) -> f64, most: usize) -> Vec<usize> {
     let last = count - 1;
-    let wide = WIDE_GAP * (value(last - last / 10) - value(last / 10));
+    let tenth = last / 10;
+    let middle_range = value(last - tenth) - value(tenth);
+    let wide = WIDE_GAP * middle_range;
     let mut gaps = Vec::new();
     for first in (0..last).step_by(STRIDE) {
         let end = last.min(first + STRIDE);

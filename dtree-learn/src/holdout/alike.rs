@@ -45,7 +45,11 @@ fn likeness(table: &Table) -> Option<f64> {
         asked.filter_map(|feature| share_nearer(table, feature, &triples)).collect();
     shares.sort_by(f64::total_cmp);
     // One feature alone may only be what the file is sorted by.
-    shares.get(shares.len().checked_sub(2)?.div_ceil(2)).copied()
+    if shares.len() < 2 {
+        return None;
+    }
+    let lower_middle = (shares.len() - 1) / 2;
+    Some(shares[lower_middle])
 }
 
 fn triples(table: &Table) -> Vec<Triple> {

@@ -23,12 +23,14 @@ const SAMPLED_ROWS: usize = 2_048;
 const NEVER: f64 = 1e-5;
 /// Rows repeat too often for chance at this many times the expected rate.
 const EXCESS_OF_REPEATS: f64 = 2.0;
-/// So do they if new ones are this many times rarer than expected, and expected from this share on.
+/// They also do if rows without an equal are this many times rarer than expected.
 const LACK_OF_NEW_ROWS: f64 = 4.0;
+/// That second test applies only where at least this share of the rows should have no equal.
 const LEAST_SHARE_OF_NEW_ROWS: f64 = 0.1;
-/// Fine-grained equals are copies with some wrong labels from this Cohen's kappa of their targets on.
+/// Equal fine-grained rows whose targets differ are still copies, some with a wrong label, if the
+/// targets agree this well by Cohen's kappa.
 const LEAST_AGREEMENT: f64 = 0.35;
-/// Fewer rows that two files have in common show no rate.
+/// Two files must have this many rows in common before their share of such rows means anything.
 const LEAST_IN_COMMON: usize = 20;
 /// Plain features that this share of a table has, such as all zeros, will come again.
 const COMMON_SHARE: f64 = 0.05;

@@ -45,10 +45,12 @@ impl Model {
             tested[split.feature] = true;
             has_threshold[split.feature] |= matches!(split.test, Test::AtMost(_));
         }
-        // A number that has no threshold can only be an imported category's code.
-        let rule = |has_threshold| if has_threshold { Fractions::RoundUp } else { Fractions::Cut };
-        let fractions =
-            has_threshold.into_iter().map(|has| rule(has || !facts.is_imported())).collect();
+        // In an import, a number that is never compared with a threshold is a category's code.
+        let rule = |has_threshold: bool| {
+            let is_code = facts.is_imported() && !has_threshold;
+            if is_code { Fractions::Cut } else { Fractions::RoundUp }
+        };
+        let fractions = has_threshold.into_iter().map(rule).collect();
         let provenance = Provenance::new(&schema.features, |feature| tested[feature]);
         Self {
             schema,

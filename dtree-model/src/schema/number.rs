@@ -38,13 +38,7 @@ impl fmt::Display for Number {
     }
 }
 
-macro_rules! number_types {
-    ($($variant:ident = $type:ident),*) => {
-        /// A Rust number type.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum NumberType {$(#[doc = concat!("`", stringify!($type), "`")] $variant,)*}
-
-        /// What becomes of a fraction in a field of whole numbers.
+/// What becomes of a fraction in a field of whole numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fractions {
     /// Against whole thresholds, 42.5 compares exactly as 43 does.
@@ -53,7 +47,13 @@ pub enum Fractions {
     Cut,
 }
 
-impl NumberType {
+macro_rules! number_types {
+    ($($variant:ident = $type:ident),*) => {
+        /// A Rust number type.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum NumberType {$(#[doc = concat!("`", stringify!($type), "`")] $variant,)*}
+
+        impl NumberType {
             /// Every type.
             pub const ALL: [Self; 10] = [$(Self::$variant),*];
 
